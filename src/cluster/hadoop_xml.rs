@@ -1,20 +1,14 @@
-//! Writes Hadoop's configuration files.
-
-use std::path::Path;
+//! Hadoop's configuration files.
 
 use quick_xml::escape::escape;
 
 use super::Properties;
-use crate::error::Result;
-use crate::store::file;
 
-pub fn write(path: &Path, properties: &Properties) -> Result<()> {
-    file::write_with(path, |out| {
-        writeln!(out, "<configuration>")?;
-        for (name, value) in properties {
-            let (name, value) = (escape(name.as_str()), escape(value.as_str()));
-            writeln!(out, "<property><name>{name}</name><value>{value}</value></property>")?;
-        }
-        writeln!(out, "</configuration>")
-    })
+pub fn text(properties: &Properties) -> String {
+    let property = |(name, value): (&String, &String)| {
+        let (name, value) = (escape(name.as_str()), escape(value.as_str()));
+        format!("<property><name>{name}</name><value>{value}</value></property>\n")
+    };
+    let properties: String = properties.iter().map(property).collect();
+    format!("<configuration>\n{properties}</configuration>\n")
 }

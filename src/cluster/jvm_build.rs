@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 
 use include_dir::{Dir, DirEntry, include_dir};
 use sha2::{Digest, Sha256};
@@ -53,8 +54,12 @@ impl JvmBuild {
         self.directory.join("bakeoff.jar")
     }
 
+    pub fn libraries(&self) -> PathBuf {
+        self.directory.join("lib")
+    }
+
     pub fn class_path(&self) -> PathBuf {
-        self.directory.join("lib").join("*")
+        self.libraries().join("*")
     }
 
     /// Says whether it is built or can be.
@@ -76,6 +81,9 @@ impl JvmBuild {
     }
 
     pub fn ensure(&self, say: &dyn Fn(&str)) -> Result<()> {
+        // Runs side by side would otherwise each start Maven.
+        static BUILDING: Mutex<()> = Mutex::new(());
+        let _alone = BUILDING.lock();
         self.examine()?;
         if self.jar().is_file() {
             return Ok(());

@@ -1,12 +1,14 @@
 //! The recorded claim on whatever a provider creates: record, then create; release safely twice.
 
-use std::fs::{self, File};
+use std::fs::{self, DirBuilder, File};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Provider, local};
+use super::{Provider, local, ssh};
 use crate::error::{Error, Result};
 use crate::store::file::Format;
 use crate::units::Seconds;
@@ -30,6 +32,30 @@ pub struct Lease {
 pub enum Resources {
     /// A directory, and the processes that carry the lease's id in their environment.
     Local { directory: PathBuf },
+    Ssh(ssh::Claim),
+}
+
+impl Lease {
+    /// Rounded up, so that a timer set to it never ends a cluster early.
+    pub fn seconds_left(&self) -> i64 {
+        (self.expires.duration_since(Timestamp::now()).as_secs() + 1).max(0)
+    }
+
+    pub fn require_unexpired(&self) -> Result<()> {
+        if Timestamp::now() < self.expires {
+            return Ok(());
+        }
+        Err(Error::infrastructure("the lease expired, and the cluster ended itself")
+            .remedy("give a longer --ttl or a larger --budget"))
+    }
+
+    /// A place for keys that only this user can read, and that goes with the lease.
+    pub fn private_directory(&self) -> Result<PathBuf> {
+        let directory = journal()?.join(&self.id);
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(&directory);
+        made.map_err(|error| Error::unwritable(&directory, error))?;
+        Ok(directory)
+    }
 }
 
 /// A lease that this process holds. The lock on its record tells others that it is in use.
@@ -53,7 +79,10 @@ fn lock(record: &Path) -> Option<File> {
 impl Held {
     pub fn record(provider: &dyn Provider, platform: &str, ttl: Seconds) -> Result<Self> {
         let now = Timestamp::now();
-        let id = format!("{:x}-{:x}", now.as_nanosecond(), std::process::id());
+        // The count keeps apart the leases that runs side by side record in one tick of the clock.
+        static RECORDED: AtomicU32 = AtomicU32::new(0);
+        let count = RECORDED.fetch_add(1, Ordering::Relaxed);
+        let id = format!("{:x}-{:x}{count:02x}", now.as_nanosecond(), std::process::id());
         let expires = SignedDuration::try_from_secs_f64(ttl.0)
             .and_then(|ttl| now.checked_add(ttl))
             .map_err(|error| Error::input(error).at("--ttl"))?;
@@ -93,6 +122,7 @@ impl Held {
     pub fn release(self) -> Result<(), Warning> {
         let released = match &self.lease.resources {
             Resources::Local { directory } => local::release(&self.lease.id, directory),
+            Resources::Ssh(claim) => claim.release(&self.lease.id),
         };
         released.map_err(|error| {
             let Lease { id, platform, .. } = &self.lease;
@@ -100,6 +130,7 @@ impl Held {
                 format!("lease {id} of {platform} is not released: {error}. Run `bakeoff gc`.");
             Warning::new("unreleased", message)
         })?;
+        let _ = fs::remove_dir_all(self.record.with_extension(""));
         // A record that outlives its resources costs one more, harmless, release.
         let _ = fs::remove_file(&self.record);
         Ok(())

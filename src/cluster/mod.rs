@@ -5,6 +5,10 @@ pub mod interrupt;
 pub mod jvm_build;
 pub mod lease;
 mod local;
+mod remote;
+mod settings;
+pub mod ssh;
+mod tags;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,9 +16,10 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::spec::ClusterSpec;
+use crate::spec::{ClusterSpec, survives_shell};
 use crate::trace::{Platform, ProviderKind};
 use crate::units::{Bytes, Seconds};
+use crate::warning::Warning;
 use lease::{Lease, Resources};
 pub use local::allowed_cpus;
 
@@ -25,6 +30,11 @@ pub type Properties = BTreeMap<String, String>;
 pub trait Provider {
     /// Checks what a run that stores this much data needs, and creates nothing.
     fn examine(&self, data: Bytes) -> Vec<Check>;
+
+    /// The machines that exist already and that another run could be using too.
+    fn machines(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// Names what `provision` will create, well enough to find it if that never returns.
     fn claim(&self, lease_id: &str) -> Resources;
@@ -38,15 +48,32 @@ pub trait Cluster {
     /// The hardware and software that were really found.
     fn platform(&self) -> &Platform;
 
-    /// Runs one of the jar's jobs and puts its history `into` a directory. Returns the time of the
-    /// reference kernel just before the job.
+    fn workers(&self) -> u32;
+
+    /// What was found that makes its samples less trustworthy.
+    fn warnings(&self) -> Vec<Warning> {
+        Vec::new()
+    }
+
+    /// Runs one of the jar's jobs and puts its history `into` a directory.
     fn execute(
         &mut self,
         job: &Properties,
         timeout: Seconds,
         into: &Path,
         progress: &dyn Fn(f64),
-    ) -> Result<Seconds>;
+    ) -> Result<Execution>;
+}
+
+pub enum Execution {
+    Finished {
+        /// The time of the reference kernel just before the job.
+        reference: Seconds,
+        /// The share of the workers' CPU time that went to other virtual machines.
+        steal: Option<f64>,
+    },
+    /// The cluster lost these nodes, so the job is no sample, and its input may be gone.
+    LostNodes(String),
 }
 
 /// One thing that a run needs.
@@ -67,9 +94,24 @@ impl Check {
     }
 }
 
+/// A check's outcome, by whether there is enough of something.
+fn enough(needed: Bytes, present: Bytes, remedy: &str) -> Result<String> {
+    let found = format!("needs {needed} of {present}");
+    if needed <= present { Ok(found) } else { Err(Error::infrastructure(found).remedy(remedy)) }
+}
+
+fn usable_by_yarn(path: &Path) -> Result<()> {
+    if path.to_str().is_some_and(|text| survives_shell(text) && !text.contains([',', ':', '%'])) {
+        return Ok(());
+    }
+    Err(Error::input(format!("YARN cannot use the path {}", path.display()))
+        .remedy("name one without spaces or symbols; a symbolic link will do"))
+}
+
 pub fn provider(spec: &ClusterSpec) -> Result<Box<dyn Provider>> {
     match spec.provider {
         ProviderKind::Local => Ok(Box::new(local::Local::new(spec))),
+        ProviderKind::Ssh => ssh::provider(spec),
         remote => Err(Error::input(format!("this release cannot provision `{remote}` clusters"))
             .at(&spec.name)
             .remedy("use `provider: local`; this spec still serves predict, size and import")),

@@ -5,7 +5,9 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::secrets;
 use super::sections::{Aws, Containers, Hadoop, Jvm, Local, Network, Node, is_default};
+use super::ssh::{self, Ssh};
 use super::yaml::{self, Invalid, require};
 use crate::error::Result;
 use crate::trace::{
@@ -49,6 +51,8 @@ pub struct ClusterSpec {
     #[serde(default, skip_serializing_if = "is_default")]
     pub local: Local,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub ssh: Ssh,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub aws: Aws,
     #[serde(default, skip_serializing_if = "is_default")]
     pub price: Option<Price>,
@@ -82,9 +86,19 @@ impl ClusterSpec {
         if spec.name.trim().is_empty() {
             spec.name = name_of(path);
         }
-        for named in [&mut spec.jvm.home, &mut spec.local.directory].into_iter().flatten() {
-            let beside = path.with_file_name("").join(&*named);
-            *named = std::path::absolute(&beside).unwrap_or(beside);
+        let beside = |named: &Path| {
+            let beside = path.with_file_name("").join(named);
+            std::path::absolute(&beside).unwrap_or(beside)
+        };
+        let paths = [&mut spec.jvm.home, &mut spec.local.directory, &mut spec.ssh.config];
+        for named in paths.into_iter().flatten() {
+            *named = beside(named);
+        }
+        if let Some(file) = spec.hadoop.tarball.as_mut().filter(|named| !ssh::is_url(named)) {
+            *file = beside(Path::new(file)).display().to_string();
+        }
+        if !spec.ssh.workers.is_empty() {
+            spec.workers = spec.ssh.workers.len() as u32;
         }
         Ok(spec)
     }
@@ -166,6 +180,7 @@ impl ClusterSpec {
             "it is not a release number",
             "write one such as 3.4.2",
         )?;
+        ssh::check(self)?;
         let on_aws = self.on_aws();
         require(on_aws || is_default(&self.aws), "aws", "it is for ec2 and emr", "remove it")?;
         let local = self.provider == ProviderKind::Local;
@@ -183,9 +198,14 @@ impl ClusterSpec {
         matches!(self.provider, ProviderKind::Ec2 | ProviderKind::Emr)
     }
 
+    /// Whether a run of this spec creates nodes that are billed.
+    pub fn rents_nodes(&self) -> bool {
+        self.on_aws()
+    }
+
     /// The platform as the spec states it; a run records what it really found.
     pub fn platform(&self) -> Platform {
-        let Self { node, containers, hadoop, network, aws, .. } = self.clone();
+        let Self { node, containers, jvm, hadoop, network, aws, .. } = secrets::redacted(self);
         let allowed_cpus = u32::try_from(self.local.cpus.len()).ok().filter(|count| *count > 0);
         Platform {
             name: self.name.clone(),
@@ -202,7 +222,7 @@ impl ClusterSpec {
                 network_rate: plain(node.network_rate),
             },
             software: Software {
-                jvm_options: self.jvm.options.clone(),
+                jvm_options: jvm.options,
                 hadoop: hadoop.version,
                 compression: hadoop.compression.map(|codec| codec.name().to_owned()),
                 properties: hadoop.properties,

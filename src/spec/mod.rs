@@ -2,7 +2,9 @@
 
 mod cluster;
 pub mod night;
+pub mod secrets;
 mod sections;
+pub mod ssh;
 mod suite;
 pub mod yaml;
 

@@ -20,6 +20,8 @@ macro_rules! section {
     };
 }
 
+pub(super) use section;
+
 pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -73,6 +75,12 @@ section! {
         compression: Option<Compression>,
         /// HDFS replication.
         replication: Option<u32>,
+        /// The YARN queue that jobs are submitted to.
+        queue: Option<String>,
+        /// A binary release to install on ssh and ec2 hosts: a file, or a URL that they fetch.
+        tarball: Option<String>,
+        /// The tarball's SHA-512 sum, in hexadecimal.
+        sha512: Option<String>,
         /// Any Hadoop properties.
         #[schemars(with = "BTreeMap<String, serde_json::Value>")]
         properties: BTreeMap<String, String>,
@@ -108,6 +116,12 @@ section! {
         master_instance_type: Option<String>,
         /// EBS storage for each node.
         ebs: Option<Written<Bytes>>,
+        /// A profile of the AWS configuration files.
+        profile: Option<String>,
+        /// Subnets to try in turn, until one has capacity.
+        subnets: Vec<String>,
+        /// Tags for everything that is created, beside bakeoff's own.
+        tags: BTreeMap<String, String>,
     }
 }
 

@@ -7,7 +7,7 @@ use super::file::{self, Format};
 use super::sources::read_paths;
 use crate::error::{Error, Result};
 use crate::history::profile_csv;
-use crate::spec::{ClusterSpec, Suite, yaml};
+use crate::spec::{ClusterSpec, Suite, secrets, yaml};
 use crate::trace::{Job, Profile, Run};
 
 const FORMAT: Format = Format { name: "bakeoff-run", version: 1 };
@@ -33,7 +33,7 @@ impl RunDirectory {
     }
 
     pub fn create(path: PathBuf, spec: ClusterSpec, suite: Suite, run: Run) -> Result<Self> {
-        file::write(&path.join(SPEC), yaml::to_text(&spec)?)?;
+        file::write(&path.join(SPEC), yaml::to_text(&secrets::redacted(&spec))?)?;
         file::write(&path.join(SUITE), yaml::to_text(&suite)?)?;
         let created = Self { path, spec, suite, run };
         created.save()?;

@@ -46,4 +46,7 @@ pub struct RunJob {
     pub elapsed_s: Seconds,
     /// The time of the fixed reference kernel just before the job.
     pub reference_s: Seconds,
+    /// The share of the workers' CPU time that their hypervisor gave to others during the job.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub steal: Option<f64>,
 }

@@ -1,18 +1,17 @@
 //! What the local provider needs of this machine.
 
 use super::jdk::Jdk;
-use super::{Local, host, settings};
-use crate::cluster::Check;
+use super::{Local, host};
 use crate::cluster::jvm_build::JvmBuild;
+use crate::cluster::settings::{self, SERVER_MEMORY};
+use crate::cluster::{Check, enough, usable_by_yarn};
 use crate::error::{Error, Result};
-use crate::spec::survives_shell;
 use crate::units::Bytes;
 
 const MAX_WORKERS: u32 = 16;
 const OLDEST_HADOOP: [u32; 3] = [3, 4, 0];
 /// The first release that does without the security manager, which JDK 23 turned off.
 const HADOOP_FOR_NEW_JDKS: [u32; 3] = [3, 4, 3];
-const DAEMON_MEMORY: Bytes = Bytes::from_mib(1024);
 
 pub fn all(local: &Local, data: Bytes) -> Vec<Check> {
     vec![
@@ -56,14 +55,6 @@ fn task_java(local: &Local) -> Result<String> {
     suits(local, &jdk, 8)
 }
 
-fn usable_by_yarn(path: &std::path::Path) -> Result<()> {
-    if path.to_str().is_some_and(|text| survives_shell(text) && !text.contains([',', ':', '%'])) {
-        return Ok(());
-    }
-    Err(Error::input(format!("YARN cannot use the path {}", path.display()))
-        .remedy("name one without spaces or symbols; a symbolic link will do"))
-}
-
 fn cpus(local: &Local) -> Result<String> {
     let wanted = &local.spec.local.cpus;
     if local.spec.workers > MAX_WORKERS {
@@ -90,18 +81,8 @@ fn memory(local: &Local) -> Result<String> {
     let workers = local.spec.workers;
     let found = host::hardware(&local.spec.local.cpus, workers);
     let sharing = settings::sharing(local.spec.platform().sharing, found.vcpus);
-    let [node, map, reduce, master] =
-        [sharing.node_memory, sharing.map_memory, sharing.reduce_memory, sharing.master_memory]
-            .map(|size| size.unwrap_or_default().0);
-    if sharing.slots.is_some() && 2 * master >= map.min(reduce) {
-        return Err(Error::input("with slots, a master must be less than half the size of a task")
-            .remedy("lower containers.application_master, or use containers.node_memory"));
-    }
-    if map.max(reduce) + master > node {
-        return Err(Error::input("a task does not fit on a node beside its application master")
-            .remedy("raise containers.node_memory"));
-    }
-    let needed = Bytes(node.saturating_mul(workers.into()).saturating_add(DAEMON_MEMORY.0));
+    let node = settings::node_memory(sharing)?;
+    let needed = Bytes(node.0.saturating_mul(workers.into()).saturating_add(SERVER_MEMORY.0));
     let present = Bytes(found.memory.unwrap_or_default().0 * u64::from(workers));
     enough(needed, present, "use fewer slots or smaller containers")
 }
@@ -116,9 +97,4 @@ fn disk(local: &Local, data: Bytes) -> Result<String> {
     host::disk(&directory).map_or(Ok("free space unknown".to_owned()), |disk| {
         enough(data, disk.free, "free some space, set local.directory, or use a smaller suite")
     })
-}
-
-fn enough(needed: Bytes, present: Bytes, remedy: &str) -> Result<String> {
-    let found = format!("needs {needed} of {present}");
-    if needed <= present { Ok(found) } else { Err(Error::infrastructure(found).remedy(remedy)) }
 }

@@ -8,16 +8,16 @@ use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
-
+use super::host;
 use super::jdk::Jdk;
-use super::settings::{LIGHT_JVM, OPEN_JAVA_LANG};
-use super::{LEASE_MARK, host};
+use super::settings::LIGHT_JVM;
 use crate::cluster::jvm_build::JvmBuild;
-use crate::cluster::lease::{Lease, Resources};
-use crate::cluster::{Cluster, Properties, hadoop_xml, interrupt};
+use crate::cluster::lease::Lease;
+use crate::cluster::settings::{LEASE_MARK, OPEN_JAVA_LANG};
+use crate::cluster::{Cluster, Execution, Properties, hadoop_xml, interrupt};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
+use crate::store::file;
 use crate::trace::Platform;
 use crate::units::Seconds;
 
@@ -26,6 +26,7 @@ const INTERRUPT_POLL: Duration = Duration::from_millis(100);
 
 pub struct Daemon {
     platform: Platform,
+    workers: u32,
     directory: PathBuf,
     log: PathBuf,
     lease: Lease,
@@ -41,15 +42,15 @@ impl Daemon {
         spec: &ClusterSpec,
         platform: Platform,
         lease: &Lease,
+        directory: &Path,
         build: &JvmBuild,
         logs: &Path,
     ) -> Result<Self> {
-        let Resources::Local { directory } = &lease.resources;
         let log = logs.join(format!("hadoop-{}.log", lease.id));
         let log_file = fs::create_dir_all(logs)
             .and_then(|()| File::create(&log))
             .map_err(|error| Error::unwritable(&log, error))?;
-        let mut process = command(spec, lease, build)?
+        let mut process = command(spec, lease, directory, build)?
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(log_file)
@@ -66,9 +67,10 @@ impl Daemon {
                 .map_while(io::Result::ok)
                 .try_for_each(|line| sender.send(line))
         });
-        let (directory, lease) = (directory.clone(), lease.clone());
+        let (directory, lease) = (directory.to_owned(), lease.clone());
+        let workers = spec.workers;
         let mut daemon =
-            Self { platform, directory, log, lease, process, requests, replies, served: 0 };
+            Self { platform, workers, directory, log, lease, process, requests, replies, served: 0 };
         let ready = daemon.wait_for("ready", "HDFS and YARN to start", START_TIMEOUT, |_, _| {})?;
         let (release, native) = ready.split_once(' ').unwrap_or((&ready, ""));
         daemon.platform.software.hadoop = Some(release.to_owned());
@@ -97,13 +99,8 @@ impl Daemon {
                     (first, rest) => other(first, rest),
                 },
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) if Timestamp::now() >= self.lease.expires => {
-                    return Err(Error::infrastructure(
-                        "the lease expired, and the cluster ended itself",
-                    )
-                    .remedy("give a longer --ttl or a larger --budget"));
-                }
                 Err(RecvTimeoutError::Disconnected) => {
+                    self.lease.require_unexpired()?;
                     return Err(failure(format!(
                         "Hadoop ended while bakeoff waited for {awaited}"
                     )));
@@ -114,8 +111,7 @@ impl Daemon {
     }
 }
 
-fn command(spec: &ClusterSpec, lease: &Lease, build: &JvmBuild) -> Result<Command> {
-    let Resources::Local { directory } = &lease.resources;
+fn command(spec: &ClusterSpec, lease: &Lease, directory: &Path, build: &JvmBuild) -> Result<Command> {
     let jdk = Jdk::standard()?;
     let mut command = Command::new(jdk.java());
     if !spec.local.cpus.is_empty() {
@@ -123,7 +119,7 @@ fn command(spec: &ClusterSpec, lease: &Lease, build: &JvmBuild) -> Result<Comman
         command = Command::new("taskset");
         command.args(["--cpu-list", &cpus.join(",")]).arg(jdk.java());
     }
-    let seconds_left = lease.expires.duration_since(Timestamp::now()).as_secs() + 1;
+    let seconds_left = lease.seconds_left();
     command
         .args(LIGHT_JVM)
         .args(["-Xmx1g", OPEN_JAVA_LANG, "-Dlog4j.configuration=bakeoff/log4j.properties"])
@@ -150,22 +146,27 @@ impl Cluster for Daemon {
         &self.platform
     }
 
+    fn workers(&self) -> u32 {
+        self.workers
+    }
+
     fn execute(
         &mut self,
         job: &Properties,
         timeout: Seconds,
         into: &Path,
         progress: &dyn Fn(f64),
-    ) -> Result<Seconds> {
+    ) -> Result<Execution> {
         self.served += 1;
         let name = format!("request-{}", self.served);
         let request = self.directory.join(&name);
-        hadoop_xml::write(&request.join("request.xml"), job)?;
+        file::write(&request.join("request.xml"), hadoop_xml::text(job))?;
         // If the JVM is gone, waiting for it says why.
         let _ = writeln!(self.requests, "{name}");
-        let mut reference = None;
+        let (mut reference, mut steal) = (None, None);
         self.wait_for("done", "the job", timeout, |word, value| match (word, value.parse()) {
             ("reference", Ok(seconds)) => reference = Some(Seconds(seconds)),
+            ("steal", Ok(share)) => steal = Some(share),
             ("progress", Ok(fraction)) => progress(fraction),
             _ => {}
         })?;
@@ -181,8 +182,8 @@ impl Cluster for Daemon {
             Ok(())
         };
         harvest().map_err(|error| Error::unwritable(into, error))?;
-        reference
-            .ok_or_else(|| Error::infrastructure("the driver did not time the reference kernel"))
+        let untimed = || Error::infrastructure("the driver did not time the reference kernel");
+        Ok(Execution::Finished { reference: reference.ok_or_else(untimed)?, steal })
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use sysinfo::{CpuRefreshKind, Disks, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
+use crate::cluster::settings::LEASE_MARK;
 use crate::trace::Hardware;
 use crate::units::Bytes;
 
@@ -65,7 +66,7 @@ pub fn disk(directory: &Path) -> Option<Disk> {
 
 /// Kills the processes that have this lease in their environment, and counts them.
 pub fn kill_marked(lease_id: &str) -> usize {
-    let mark = format!("{}={lease_id}", super::LEASE_MARK);
+    let mark = format!("{}={lease_id}", LEASE_MARK);
     let mut system = System::new();
     let environment =
         ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);

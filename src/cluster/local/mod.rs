@@ -13,17 +13,17 @@ use std::time::Duration;
 
 use super::jvm_build::{DEFAULT_HADOOP, JvmBuild};
 use super::lease::{Lease, Resources};
+use super::settings::sharing;
 use super::{Check, Cluster, Provider, hadoop_xml};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
+use crate::store::file;
 use crate::trace::{Hardware, Platform};
 use crate::units::Bytes;
 use daemon::Daemon;
 pub use host::allowed_cpus;
 use jdk::Jdk;
 
-/// The environment variable by which every process of a lease can be found.
-const LEASE_MARK: &str = "BAKEOFF_LEASE";
 const RELEASE_ROUNDS: u32 = 100;
 const RELEASE_PAUSE: Duration = Duration::from_millis(100);
 
@@ -59,7 +59,7 @@ impl Local {
         platform.software.file_system =
             host::disk(&self.parent_directory()).map(|disk| disk.file_system);
         platform.replication.get_or_insert(1);
-        platform.sharing = settings::sharing(platform.sharing, platform.hardware.vcpus);
+        platform.sharing = sharing(platform.sharing, platform.hardware.vcpus);
         platform
     }
 }
@@ -67,6 +67,10 @@ impl Local {
 impl Provider for Local {
     fn examine(&self, data: Bytes) -> Vec<Check> {
         checks::all(self, data)
+    }
+
+    fn machines(&self) -> Vec<String> {
+        vec!["localhost".to_owned()]
     }
 
     fn claim(&self, lease_id: &str) -> Resources {
@@ -79,7 +83,7 @@ impl Provider for Local {
         logs: &Path,
         say: &dyn Fn(&str),
     ) -> Result<Box<dyn Cluster>> {
-        let Resources::Local { directory } = &lease.resources;
+        let directory = &self.parent_directory().join(directory_name(&lease.id));
         let build = JvmBuild::locate(self.hadoop())?;
         build.ensure(say)?;
         let jdk = self.task_jdk()?;
@@ -90,10 +94,10 @@ impl Provider for Local {
         for pages in ["hdfs", "datanode", "static"] {
             fs::create_dir_all(directory.join("webapps").join(pages)).map_err(unwritable)?;
         }
-        let properties = settings::properties(&platform, &jdk, &build, &lease.id);
-        hadoop_xml::write(&directory.join("cluster.xml"), &properties)?;
+        let properties = settings::properties(&self.spec, &platform, &jdk, &build, &lease.id);
+        file::write(&directory.join("cluster.xml"), hadoop_xml::text(&properties))?;
         say("starting HDFS and YARN");
-        Ok(Box::new(Daemon::start(&self.spec, platform, lease, &build, logs)?))
+        Ok(Box::new(Daemon::start(&self.spec, platform, lease, directory, &build, logs)?))
     }
 }
 

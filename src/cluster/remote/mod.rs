@@ -1,0 +1,183 @@
+//! A cluster whose Hadoop client runs elsewhere. A courier carries each request to that client.
+
+mod replies;
+mod survey;
+
+use std::fs;
+use std::path::Path;
+
+use super::lease::Lease;
+use super::{Cluster, Execution, Properties, hadoop_xml, settings, usable_by_yarn};
+use crate::error::{Error, Result};
+use crate::spec::ClusterSpec;
+use crate::trace::Platform;
+use crate::units::Seconds;
+use crate::warning::Warning;
+use replies::Replies;
+use survey::Survey;
+
+/// The class that serves one request: `hadoop jar bakeoff.jar MAIN_CLASS DIRECTORY`.
+pub const MAIN_CLASS: &str = "bakeoff.driver.OneRequest";
+pub const REQUEST_FILE: &str = "request.xml";
+
+/// A busy queue may keep even the smallest job waiting.
+const SURVEY_TIMEOUT: Seconds = Seconds(3600.0);
+/// How long the driver waits for workers that have not yet joined, or are being replaced.
+const WORKER_WAIT: Seconds = Seconds(600.0);
+/// The driver kills a job that is late; the courier waits this much longer to hear of it.
+const REPORTING: Seconds = Seconds(120.0);
+
+pub trait Courier: Send {
+    /// Puts the request in a fresh directory as `REQUEST_FILE`, runs `MAIN_CLASS` on that
+    /// directory, and copies what is then in it.
+    fn carry(&mut self, errand: &Errand, progress: &dyn Fn(f64)) -> Result<()>;
+}
+
+pub struct Errand<'a> {
+    /// Unique within the lease; only letters, digits and dashes.
+    pub name: &'a str,
+    pub request: &'a str,
+    pub timeout: Seconds,
+    pub into: &'a Path,
+}
+
+pub struct Site {
+    /// A directory that has the lease's id in its name: a path in the user's home, or a URI.
+    pub data: String,
+    /// Whether the cluster was there before, and belongs to somebody else.
+    pub borrowed: bool,
+}
+
+pub struct Remote {
+    courier: Box<dyn Courier>,
+    lease: Lease,
+    /// What every request carries.
+    settings: Properties,
+    served: u32,
+    platform: Platform,
+    workers: u32,
+    warnings: Vec<Warning>,
+}
+
+fn of_lease(lease_id: &str, data: &str) -> Properties {
+    settings::properties([("bakeoff.lease", lease_id), ("bakeoff.data", data)])
+}
+
+/// The request that kills a lease's applications and deletes its data, and nothing else.
+pub fn cleaning(lease_id: &str, data: &str) -> String {
+    let mut request = of_lease(lease_id, data);
+    request.insert("bakeoff.job".to_owned(), "clean".to_owned());
+    hadoop_xml::text(&request)
+}
+
+impl Remote {
+    /// Surveys the workers, and refuses a cluster that is not what the spec says.
+    pub fn open(
+        spec: &ClusterSpec,
+        lease: &Lease,
+        courier: Box<dyn Courier>,
+        site: Site,
+        logs: &Path,
+    ) -> Result<Self> {
+        let mut remote = Self {
+            courier,
+            lease: lease.clone(),
+            settings: request_settings(spec, lease, &site)?,
+            served: 0,
+            platform: spec.platform(),
+            workers: spec.workers,
+            warnings: Vec::new(),
+        };
+        let job = settings::properties([("bakeoff.job", "survey")]);
+        let into = logs.join(format!("survey-{}", lease.id));
+        let surveyed = remote.ask(&job, SURVEY_TIMEOUT, &into, &|_| {});
+        let survey = surveyed.and_then(|replies| Survey::read(&replies));
+        let survey = survey.map_err(|error| error.at("the survey of the workers"))?;
+        survey.require_like(spec, site.borrowed)?;
+        remote.platform = survey.platform(spec);
+        remote.workers = survey.workers;
+        remote.warnings = survey.warnings(spec, site.borrowed);
+        Ok(remote)
+    }
+
+    fn ask(
+        &mut self,
+        job: &Properties,
+        timeout: Seconds,
+        into: &Path,
+        progress: &dyn Fn(f64),
+    ) -> Result<Replies> {
+        self.lease.require_unexpired()?;
+        self.served += 1;
+        let left = Seconds(self.lease.seconds_left() as f64);
+        let mut request = self.settings.clone();
+        request.extend(job.clone());
+        // On a borrowed cluster, this is what ends the job when bakeoff is gone.
+        request.insert("bakeoff.timeout".to_owned(), timeout.min(left).0.ceil().to_string());
+        fs::create_dir_all(into).map_err(|error| Error::unwritable(into, error))?;
+        let errand = Errand {
+            name: &format!("request-{}", self.served),
+            request: &hadoop_xml::text(&request),
+            timeout: (timeout + WORKER_WAIT).min(left) + REPORTING,
+            into,
+        };
+        let carried = self.courier.carry(&errand, progress);
+        // It may hold the spec's secrets.
+        let _ = fs::remove_file(into.join(REQUEST_FILE));
+        let replies = carried.and_then(|()| Replies::read(into));
+        replies.or_else(|error| self.lease.require_unexpired().and(Err(error)))
+    }
+}
+
+fn request_settings(spec: &ClusterSpec, lease: &Lease, site: &Site) -> Result<Properties> {
+    spec.jvm.home.as_deref().map_or(Ok(()), usable_by_yarn)?;
+    let sharing = spec.platform().sharing;
+    let mut all = settings::of_jobs(spec, sharing);
+    all.extend(of_lease(&lease.id, &site.data));
+    for (side, size, options) in [
+        ("map", sharing.map_memory, &spec.jvm.options[..]),
+        ("reduce", sharing.reduce_memory, &spec.jvm.options),
+        ("master", sharing.master_memory, &[]),
+    ] {
+        // The cluster's own heap was chosen for its own size of container.
+        let options: Vec<String> = size.map(settings::heap).into_iter().chain(options.to_vec()).collect();
+        all.insert(format!("bakeoff.{side}.java.opts"), options.join(" "));
+    }
+    if !site.borrowed {
+        all.extend(settings::properties([
+            ("bakeoff.workers", spec.workers.to_string()),
+            ("bakeoff.worker-wait", WORKER_WAIT.0.to_string()),
+        ]));
+    }
+    Ok(all)
+}
+
+impl Cluster for Remote {
+    fn platform(&self) -> &Platform {
+        &self.platform
+    }
+
+    fn workers(&self) -> u32 {
+        self.workers
+    }
+
+    fn warnings(&self) -> Vec<Warning> {
+        self.warnings.clone()
+    }
+
+    fn execute(
+        &mut self,
+        job: &Properties,
+        timeout: Seconds,
+        into: &Path,
+        progress: &dyn Fn(f64),
+    ) -> Result<Execution> {
+        let replies = self.ask(job, timeout, into, progress)?;
+        if let Some(nodes) = replies.all("lost").next() {
+            return Ok(Execution::LostNodes(nodes.to_owned()));
+        }
+        let _ = fs::remove_file(into.join(replies::FILE));
+        let reference = Seconds(replies.one("reference")?);
+        Ok(Execution::Finished { reference, steal: replies.one("steal").ok() })
+    }
+}

@@ -1,0 +1,128 @@
+//! The Hadoop properties that a spec stands for, whoever provides the cluster.
+
+use super::Properties;
+use crate::error::{Error, Result};
+use crate::spec::ClusterSpec;
+use crate::trace::Sharing;
+use crate::units::Bytes;
+
+/// The environment variable by which every process of a lease can be found.
+pub const LEASE_MARK: &str = "BAKEOFF_LEASE";
+/// Hadoop's web servers reflect on the JDK's own classes.
+pub const OPEN_JAVA_LANG: &str = "--add-opens=java.base/java.lang=ALL-UNNAMED";
+/// What Hadoop's servers take of a host's memory.
+pub const SERVER_MEMORY: Bytes = Bytes::from_mib(1024);
+
+const TASK_MEMORY: Bytes = Bytes::from_mib(1024);
+const MASTER_MEMORY: Bytes = Bytes::from_mib(448);
+
+pub fn properties<N: ToString, V: ToString>(pairs: impl IntoIterator<Item = (N, V)>) -> Properties {
+    pairs.into_iter().map(|(name, value)| (name.to_string(), value.to_string())).collect()
+}
+
+/// The heap that Hadoop would give a JVM in a container of this size.
+pub fn heap(container: Bytes) -> String {
+    format!("-Xmx{}m", container.mib() * 4 / 5)
+}
+
+/// Fills in what the spec of a cluster that bakeoff starts leaves open: one slot for each CPU.
+pub fn sharing(stated: Sharing, vcpus: Option<u32>) -> Sharing {
+    let map = stated.map_memory.unwrap_or(TASK_MEMORY);
+    let reduce = stated.reduce_memory.unwrap_or(map);
+    let slots = stated.slots.or(vcpus.filter(|_| stated.node_memory.is_none()));
+    // Slots are all of one size, or more of the smaller kind would fit.
+    let (map, reduce) =
+        if slots.is_some() { (map.max(reduce), map.max(reduce)) } else { (map, reduce) };
+    let master =
+        stated.master_memory.unwrap_or(MASTER_MEMORY.min(Bytes::from_mib(map.mib() * 7 / 16)));
+    // A master lingers for five seconds after its job, so the next one needs room beside it.
+    let for_slots =
+        |slots| Bytes(map.0.saturating_mul(u64::from(slots)).saturating_add(2 * master.0));
+    Sharing {
+        slots,
+        node_memory: stated.node_memory.or(slots.map(for_slots)),
+        node_vcores: stated.node_vcores,
+        map_memory: Some(map),
+        reduce_memory: Some(reduce),
+        master_memory: Some(master),
+    }
+}
+
+/// The memory that a node so divided offers to YARN, provided that jobs can run on it.
+pub fn node_memory(sharing: Sharing) -> Result<Bytes> {
+    let [node, map, reduce, master] =
+        [sharing.node_memory, sharing.map_memory, sharing.reduce_memory, sharing.master_memory]
+            .map(|size| size.unwrap_or_default().0);
+    if sharing.slots.is_some() && 2 * master >= map.min(reduce) {
+        return Err(Error::input("with slots, a master must be less than half the size of a task")
+            .remedy("lower containers.application_master, or use containers.node_memory"));
+    }
+    if map.max(reduce) + master > node {
+        return Err(Error::input("a task does not fit on a node beside its application master")
+            .remedy("raise containers.node_memory"));
+    }
+    Ok(Bytes(node))
+}
+
+/// What each job carries: the spec's own properties, and over them its keys.
+pub fn of_jobs(spec: &ClusterSpec, sharing: Sharing) -> Properties {
+    let platform = spec.platform();
+    let codec = match platform.software.compression.as_deref() {
+        Some("snappy") => Some("Snappy"),
+        Some("lz4") => Some("Lz4"),
+        Some("deflate") => Some("Default"),
+        _ => None,
+    };
+    let mib = |size: Option<Bytes>| size.map(|size| size.mib().to_string());
+    let task_java = spec.jvm.home.as_ref().map(|home| home.display().to_string());
+    let keys = [
+        ("mapreduce.map.memory.mb", mib(sharing.map_memory)),
+        ("mapreduce.reduce.memory.mb", mib(sharing.reduce_memory)),
+        ("yarn.app.mapreduce.am.resource.mb", mib(sharing.master_memory)),
+        (
+            "mapreduce.map.output.compress",
+            platform.software.compression.map(|_| codec.is_some().to_string()),
+        ),
+        (
+            "mapreduce.map.output.compress.codec",
+            codec.map(|codec| format!("org.apache.hadoop.io.compress.{codec}Codec")),
+        ),
+        ("dfs.replication", spec.hadoop.replication.map(|copies| copies.to_string())),
+        ("mapreduce.job.queuename", spec.hadoop.queue.clone()),
+        ("mapreduce.map.env.JAVA_HOME", task_java.clone()),
+        ("mapreduce.reduce.env.JAVA_HOME", task_java),
+        ("bakeoff.redact", Some(crate::spec::secrets::PATTERN.to_owned())),
+    ];
+    let mut all = spec.hadoop.properties.clone();
+    all.extend(properties(keys.into_iter().filter_map(|(name, value)| Some((name, value?)))));
+    all
+}
+
+/// What the servers of a cluster that bakeoff starts need, on top of `of_jobs`.
+pub fn of_servers(spec: &ClusterSpec, sharing: Sharing, lease_id: &str) -> Properties {
+    let node_memory = sharing.node_memory.unwrap_or_default().mib().to_string();
+    let queue = spec.hadoop.queue.as_deref().unwrap_or("default");
+    let mut all = properties([
+        ("mapreduce.framework.name", "yarn"),
+        ("yarn.nodemanager.aux-services", "mapreduce_shuffle"),
+        ("mapreduce.shuffle.port", "0"),
+        // There is no history server, and its default port may be somebody else's.
+        ("mapreduce.jobhistory.address", ""),
+        ("yarn.nodemanager.resource.memory-mb", &node_memory),
+        ("yarn.scheduler.maximum-allocation-mb", &node_memory),
+        ("yarn.nodemanager.admin-env", &format!("MALLOC_ARENA_MAX=4,{LEASE_MARK}={lease_id}")),
+        ("yarn.scheduler.capacity.root.queues", queue),
+        (&format!("yarn.scheduler.capacity.root.{queue}.capacity"), "100"),
+        ("yarn.scheduler.capacity.maximum-am-resource-percent", "1"),
+    ]);
+    if let Some(vcores) = sharing.node_vcores {
+        all.extend(properties([
+            ("yarn.nodemanager.resource.cpu-vcores", &*vcores.to_string()),
+            (
+                "yarn.scheduler.capacity.resource-calculator",
+                "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator",
+            ),
+        ]));
+    }
+    all
+}

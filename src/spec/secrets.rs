@@ -1,0 +1,74 @@
+//! Keeps passwords and keys out of what a run stores.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::ClusterSpec;
+use crate::error::{Error, Result};
+
+/// Matches a `name=value` that holds a secret. Java reads the same syntax.
+pub const PATTERN: &str = r"(?i)((secret|passw|account.?key)[\w.-]*|\.pass|credentials?|token|(access|encryption|private|api).?key(.?id)?)=";
+const REDACTED: &str = "REDACTED";
+
+pub(super) fn is_secret(setting: &str) -> bool {
+    static SECRET: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(PATTERN).expect("a test compiles the pattern"));
+    SECRET.is_match(setting)
+}
+
+/// The spec as it may be stored.
+pub fn redacted(spec: &ClusterSpec) -> ClusterSpec {
+    let mut spec = spec.clone();
+    for (name, value) in &mut spec.hadoop.properties {
+        if is_secret(&format!("{name}={value}")) {
+            REDACTED.clone_into(value);
+        }
+    }
+    for option in spec.jvm.options.iter_mut().filter(|option| is_secret(option)) {
+        *option = format!("{}={REDACTED}", option.split('=').next().unwrap_or_default());
+    }
+    spec
+}
+
+/// A stored spec with its secrets back, from whichever of the user's own specs it was made of.
+pub fn restored(stored: &ClusterSpec, originals: &[ClusterSpec]) -> Result<ClusterSpec> {
+    let values = stored.hadoop.properties.values().chain(&stored.jvm.options);
+    if !values.into_iter().any(|value| value.ends_with(REDACTED)) {
+        return Ok(stored.clone());
+    }
+    originals.iter().find(|original| redacted(original) == *stored).cloned().ok_or_else(|| {
+        Error::input("its spec held secrets, which are not stored with a run")
+            .at(&stored.name)
+            .remedy("give the spec that the run began with, by --spec")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SPEC: &str = "
+provider: ssh
+jvm: {options: [-Xmx1g, -Djavax.net.ssl.keyStorePassword=hunter2]}
+hadoop:
+  properties:
+    fs.s3a.secret.key: hunter2
+    fs.s3a.access.key: hunter2
+    fs.azure.account.key.store.blob.core.windows.net: hunter2
+    mapreduce.map.env: A=1,AWS_SESSION_TOKEN=hunter2
+    fs.s3a.aws.credentials.provider: kept
+    mapreduce.task.io.sort.mb: 200
+";
+
+    #[test]
+    fn secrets_are_left_out_and_come_back_only_from_the_same_spec() {
+        let spec = ClusterSpec::parse(SPEC).unwrap();
+        let stored = redacted(&spec);
+        let text = format!("{stored:?} {:?}", spec.platform());
+        assert!(!text.contains("hunter2") && text.contains("kept") && text.contains("200"));
+        let other = ClusterSpec { workers: 7, ..spec.clone() };
+        assert!(restored(&stored, std::slice::from_ref(&other)).is_err());
+        assert_eq!(restored(&stored, &[other, spec.clone()]).unwrap(), spec);
+    }
+}

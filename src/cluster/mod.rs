@@ -89,8 +89,19 @@ impl Check {
     fn new(name: &'static str, outcome: Result<String>) -> Self {
         match outcome {
             Ok(found) => Self { name, ok: true, found, remedy: None },
-            Err(error) => Self { name, ok: false, found: error.cause, remedy: error.remedy },
+            Err(Error { place, cause, remedy, .. }) => {
+                let found = place.map_or(cause.clone(), |place| format!("{place}: {cause}"));
+                Self { name, ok: false, found, remedy }
+            }
         }
+    }
+
+    /// Fails as the first of these checks that failed.
+    pub fn require_all(checks: Vec<Self>) -> Result<()> {
+        checks.into_iter().find(|check| !check.ok).map_or(Ok(()), |check| {
+            let Self { name, found, remedy, .. } = check;
+            Err(Error { remedy, ..Error::infrastructure(format!("{name}: {found}")) })
+        })
     }
 }
 

@@ -13,7 +13,7 @@ use crate::spec::ClusterSpec;
 use crate::trace::Platform;
 use crate::units::Seconds;
 use crate::warning::Warning;
-use replies::Replies;
+pub use replies::Replies;
 use survey::Survey;
 
 /// The class that serves one request: `hadoop jar bakeoff.jar MAIN_CLASS DIRECTORY`.

@@ -31,6 +31,6 @@ impl Replies {
 
     pub fn one<T: FromStr>(&self, word: &str) -> Result<T> {
         let value = self.all(word).next().and_then(|value| value.parse().ok());
-        value.ok_or_else(|| Error::infrastructure(format!("the driver did not report `{word}`")))
+        value.ok_or_else(|| Error::infrastructure(format!("the cluster did not report `{word}`")))
     }
 }

@@ -1,0 +1,61 @@
+//! Serves requests on a host. The client there is detached, so a job outlives the connection.
+
+use std::fs;
+use std::io::Write;
+use std::time::Instant;
+
+use super::claim::Plot;
+use super::connection::Connection;
+use super::script::quoted;
+use crate::cluster::remote::{Courier, Errand, MAIN_CLASS};
+use crate::error::{Error, Result};
+use crate::units::Seconds;
+
+const FOLLOW: &str = include_str!("scripts/follow.sh");
+const COLLECT: &str = r#"cd "$OURS/$ERRAND"; tar -cf - --exclude=request.xml --exclude=ended -- * 2>/dev/null"#;
+const CLIENT_LOG: &str = "log";
+const LOG_LINES_SHOWN: usize = 6;
+
+pub struct SshCourier {
+    pub connection: Connection,
+    pub plot: Plot,
+}
+
+/// The script `serve DIRECTORY`, for a host whose Hadoop client is this command.
+pub fn serve_script(client: &[&str]) -> String {
+    let client: Vec<String> = client.iter().map(|word| quoted(word)).collect();
+    format!("exec {} jar \"$PWD/bakeoff.jar\" {MAIN_CLASS} \"$PWD/$1\"\n", client.join(" "))
+}
+
+impl Courier for SshCourier {
+    fn carry(&mut self, errand: &Errand, progress: &dyn Fn(f64)) -> Result<()> {
+        let feed = |input: &mut dyn Write| input.write_all(errand.request.as_bytes());
+        let follow = self.plot.script("follow the job", FOLLOW).set("ERRAND", errand.name).fed(&feed);
+        let began = Instant::now();
+        loop {
+            let state = self.connection.text(&follow)?;
+            match state.split_whitespace().collect::<Vec<_>>()[..] {
+                ["ended"] => break,
+                ["progress", fraction] => fraction.parse().into_iter().for_each(progress),
+                _ => {}
+            }
+            if Seconds::from(began.elapsed()) > errand.timeout {
+                return Err(Error::infrastructure(format!("waited {} for the job", errand.timeout)));
+            }
+        }
+        let collect = self.plot.script("fetch the history", COLLECT).set("ERRAND", errand.name);
+        let archive = self.connection.bytes(&collect)?;
+        let unpacked = tar::Archive::new(&archive[..]).unpack(errand.into);
+        unpacked.map_err(|error| Error::unwritable(errand.into, error))?;
+
+        // A client's log is not kept: it may print its environment, with whatever is in it.
+        let log = errand.into.join(CLIENT_LOG);
+        let said = String::from_utf8_lossy(&fs::read(&log).unwrap_or_default()).into_owned();
+        let _ = fs::remove_file(log);
+        if errand.into.join("replies").exists() {
+            return Ok(());
+        }
+        let first: Vec<&str> = said.lines().take(LOG_LINES_SHOWN).collect();
+        Err(Error::infrastructure(format!("the Hadoop client failed: {}", first.join("\n    "))))
+    }
+}

@@ -1,14 +1,21 @@
-//! Listing and streaming the objects of a bucket.
+//! Listing, streaming, writing and deleting the objects of a bucket.
 
 use std::io::{self, Cursor, Read};
+use std::time::Duration;
 
 use aws_sdk_s3::Client;
 use aws_sdk_s3::config::Region;
 use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
 use aws_sdk_s3::primitives::ByteStream;
+use aws_sdk_s3::types::{Delete, ObjectIdentifier};
 
+use super::backoff::Backoff;
 use super::client::{Aws, explained};
+use super::failure::Failure;
 use crate::error::{Error, Result};
+
+const MOST_KEYS_TO_DELETE: usize = 1000;
+const MOST_CONFLICTS: u32 = 4;
 
 /// The bucket and key of `s3://bucket/key`, which Hadoop spells `s3a` or `s3n`.
 pub fn split_url(url: &str) -> Option<(&str, &str)> {
@@ -20,23 +27,30 @@ pub struct Bucket {
     aws: &'static Aws,
     client: Client,
     pub name: String,
+    pub region: String,
 }
 
 impl Bucket {
-    /// Follows the bucket to its own region, whichever the user has configured.
     pub fn open(name: &str) -> Result<Self> {
-        let aws = Aws::shared()?;
+        Self::open_as(Aws::shared()?, name)
+    }
+
+    /// Follows the bucket to its own region, whichever the user has configured.
+    pub fn open_as(aws: &'static Aws, name: &str) -> Result<Self> {
         // S3's stand-ins seldom have a host name for each bucket.
         let config = aws_sdk_s3::config::Builder::from(&aws.config)
             .force_path_style(aws.config.endpoint_url().is_some());
-        let mut client = Client::from_conf(config.clone().build());
-        if let Err(error) = aws.wait(client.head_bucket().bucket(name).send()) {
-            let Some(response) = error.raw_response() else { return Err(failure(&error)) };
-            if let Some(region) = response.headers().get("x-amz-bucket-region") {
-                client = Client::from_conf(config.region(Region::new(region.to_owned())).build());
+        let probe = Client::from_conf(config.clone().build()).head_bucket().bucket(name).send();
+        let region = match aws.wait(probe) {
+            Ok(found) => found.bucket_region,
+            Err(error) => {
+                let response = error.raw_response().ok_or_else(|| failure("s3:ListBucket", &error))?;
+                response.headers().get("x-amz-bucket-region").map(str::to_owned)
             }
-        }
-        Ok(Self { aws, client, name: name.to_owned() })
+        };
+        let region = region.unwrap_or_else(|| aws.region().to_owned());
+        let client = Client::from_conf(config.region(Region::new(region.clone())).build());
+        Ok(Self { aws, client, name: name.to_owned(), region })
     }
 
     /// Every key that starts with `prefix`, in order, through as many pages as it takes.
@@ -45,7 +59,7 @@ impl Bucket {
         let mut pages = request.into_paginator().send();
         let mut keys = Vec::new();
         while let Some(page) = self.aws.wait(pages.next()) {
-            let objects = page.map_err(|error| failure(&error))?.contents.unwrap_or_default();
+            let objects = page.map_err(|error| failure("s3:ListBucket", &error))?.contents.unwrap_or_default();
             keys.extend(objects.into_iter().filter_map(|object| object.key));
         }
         Ok(keys)
@@ -53,22 +67,67 @@ impl Bucket {
 
     pub fn read(&self, key: &str) -> Result<impl Read + use<>> {
         let request = self.client.get_object().bucket(&self.name).key(key).send();
-        let object = self.aws.wait(request).map_err(|error| failure(&error))?;
+        let object = self.aws.wait(request).map_err(|error| failure("s3:GetObject", &error))?;
         Ok(Body { aws: self.aws, stream: object.body, chunk: Cursor::default() })
+    }
+
+    pub fn put(&self, key: &str, contents: Vec<u8>) -> Result<()> {
+        let request = self.client.put_object().bucket(&self.name).key(key).body(contents.into());
+        self.aws.wait(request.send()).map_err(|error| failure("s3:PutObject", &error))?;
+        Ok(())
+    }
+
+    /// Writes only if there is no such key, and says whether it wrote.
+    pub fn put_new(&self, key: &str, contents: Vec<u8>) -> Result<bool> {
+        let mut backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(4));
+        let mut conflicts = 0..MOST_CONFLICTS;
+        loop {
+            let request = self.client.put_object().bucket(&self.name).key(key).if_none_match("*");
+            let Err(error) = self.aws.wait(request.body(contents.clone().into()).send()) else {
+                return Ok(true);
+            };
+            match error.code() {
+                Some("PreconditionFailed") => return Ok(false),
+                Some("ConditionalRequestConflict") if conflicts.next().is_some() => backoff.pause(),
+                _ => return Err(failure("s3:PutObject", &error)),
+            }
+        }
+    }
+
+    /// A key that is gone already is no failure.
+    pub fn delete(&self, keys: &[String]) -> Result<()> {
+        for batch in keys.chunks(MOST_KEYS_TO_DELETE) {
+            let objects = batch.iter().map(|key| ObjectIdentifier::builder().key(key).build());
+            let delete = objects
+                .collect::<Result<_, _>>()
+                .and_then(|objects| Delete::builder().set_objects(Some(objects)).quiet(true).build())
+                .map_err(Error::infrastructure)?;
+            let request = self.client.delete_objects().bucket(&self.name).delete(delete).send();
+            let answer =
+                self.aws.wait(request).map_err(|error| failure("s3:DeleteObject", &error))?;
+            // S3 answers 200 and lists the keys that it kept.
+            if let Some(kept) = answer.errors().first() {
+                let [key, why] = [kept.key(), kept.message()].map(Option::unwrap_or_default);
+                return Err(Error::infrastructure(format!("S3 did not delete {key}: {why}"))
+                    .remedy("check that your credentials allow s3:DeleteObject"));
+            }
+        }
+        Ok(())
     }
 }
 
-fn failure<E: ProvideErrorMetadata + std::error::Error + 'static>(error: &SdkError<E>) -> Error {
-    let said = format!("S3 says {}: {}", error.code().unwrap_or(""), error.message().unwrap_or(""));
-    match error.code() {
-        Some("NoSuchBucket" | "NoSuchKey" | "InvalidBucketName") => {
-            Error::input(said).remedy("check the bucket and the key")
+fn failure<E>(action: &'static str, error: &SdkError<E>) -> Error
+where
+    E: ProvideErrorMetadata + std::error::Error + 'static,
+{
+    let failure = Failure::of(action, error);
+    let said = Error::input(format!("S3 says {}: {}", failure.code, failure.message));
+    match failure.code.as_str() {
+        "NoSuchBucket" | "NoSuchKey" | "InvalidBucketName" => {
+            said.remedy("check the bucket and the key")
         }
-        Some("InvalidObjectState") => Error::input(said).remedy("restore it from the archive"),
-        Some(_) => Error::infrastructure(said)
-            .remedy("check that your credentials allow s3:ListBucket and s3:GetObject"),
-        None => Error::infrastructure(format!("cannot reach S3: {}", explained(error)))
-            .remedy("check the network, and AWS_PROFILE or your other AWS credentials"),
+        "InvalidObjectState" => said.remedy("restore it from the archive"),
+        _ => failure.into(),
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::emr::{self, Emr};
 use super::secrets;
 use super::sections::{Aws, Containers, Hadoop, Jvm, Local, Network, Node, is_default};
 use super::ssh::{self, Ssh};
@@ -54,6 +55,8 @@ pub struct ClusterSpec {
     pub ssh: Ssh,
     #[serde(default, skip_serializing_if = "is_default")]
     pub aws: Aws,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub emr: Emr,
     #[serde(default, skip_serializing_if = "is_default")]
     pub price: Option<Price>,
 }
@@ -181,6 +184,7 @@ impl ClusterSpec {
             "write one such as 3.4.2",
         )?;
         ssh::check(self)?;
+        emr::check(self)?;
         let on_aws = self.on_aws();
         require(on_aws || is_default(&self.aws), "aws", "it is for ec2 and emr", "remove it")?;
         let local = self.provider == ProviderKind::Local;
@@ -200,7 +204,7 @@ impl ClusterSpec {
 
     /// Whether a run of this spec creates nodes that are billed.
     pub fn rents_nodes(&self) -> bool {
-        self.on_aws()
+        self.on_aws() && self.emr.cluster.is_none()
     }
 
     /// The platform as the spec states it; a run records what it really found.

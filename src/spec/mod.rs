@@ -1,6 +1,7 @@
 //! Cluster specs, suites and nights: the only place that parses YAML.
 
 mod cluster;
+pub mod emr;
 pub mod night;
 pub mod secrets;
 mod sections;

@@ -1,0 +1,135 @@
+//! What a failed request means: whether it may have taken effect, and what the user can do.
+
+use aws_sdk_sts::error::{ProvideErrorMetadata, SdkError};
+
+use super::client::explained;
+use crate::error::Error;
+
+const THROTTLED: [&str; 4] = ["Throttl", "RequestLimitExceeded", "TooManyRequests", "SlowDown"];
+const EXPIRED: [&str; 3] = ["ExpiredToken", "RequestExpired", "TokenRefreshRequired"];
+const UNKNOWN_KEYS: [&str; 6] = [
+    "InvalidClientTokenId",
+    "UnrecognizedClient",
+    "InvalidAccessKeyId",
+    "InvalidSignature",
+    "SignatureDoesNotMatch",
+    "AuthFailure",
+];
+const DENIED: [&str; 2] = ["AccessDenied", "UnauthorizedOperation"];
+/// The code of a request that was never sent, for want of credentials or an endpoint.
+pub(super) const NOT_SENT: &str = "NotSent";
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// As IAM spells it, such as `s3:PutObject`.
+    pub action: &'static str,
+    /// AWS's error code; empty if it gave none.
+    pub code: String,
+    pub message: String,
+    /// The HTTP status, if there was an answer.
+    pub status: Option<u16>,
+}
+
+impl Failure {
+    pub fn of<E>(action: &'static str, error: &SdkError<E>) -> Self
+    where
+        E: ProvideErrorMetadata + std::error::Error + 'static,
+    {
+        let status = error.raw_response().map(|response| response.status().as_u16());
+        let message = error.message().map_or_else(|| explained(error), str::to_owned);
+        let code = match error {
+            SdkError::ConstructionFailure(_) => NOT_SENT,
+            SdkError::DispatchFailure(_) if message.contains("credential") => NOT_SENT,
+            _ => error.code().unwrap_or_default(),
+        };
+        Self { action, code: code.to_owned(), message, status }
+    }
+
+    fn is_any(&self, codes: &[&str]) -> bool {
+        codes.iter().any(|code| self.code.starts_with(code))
+    }
+
+    /// AWS may have carried the request out all the same.
+    pub fn doubtful(&self) -> bool {
+        self.code != NOT_SENT && self.status.is_none_or(|status| !(400..500).contains(&status))
+    }
+
+    pub fn throttled(&self) -> bool {
+        self.is_any(&THROTTLED) || self.status == Some(429)
+    }
+
+    /// The same request may well succeed later.
+    pub fn transient(&self) -> bool {
+        self.doubtful() || self.throttled()
+    }
+
+    pub fn denied(&self) -> bool {
+        self.is_any(&DENIED)
+    }
+
+    fn remedy(&self) -> String {
+        let fixed = if self.is_any(&EXPIRED) {
+            "your AWS credentials have expired: renew them, as with `aws sso login`"
+        } else if self.code == NOT_SENT {
+            "sign in to AWS: set `aws.profile` or AWS_PROFILE, or run `aws sso login`"
+        } else if self.is_any(&UNKNOWN_KEYS) {
+            "check your AWS keys, this machine's clock, and that the region is enabled"
+        } else if self.denied() {
+            return format!("allow {} to these credentials, or what AWS names above", self.action);
+        } else if self.throttled() {
+            "others use the account's request quota: try again, with BAKEOFF_AWS_PACE=3"
+        } else if self.status.is_none() {
+            "check the network and the region's name"
+        } else if self.doubtful() {
+            "the fault is AWS's: try again"
+        } else {
+            remedy_for_shortage(&format!("{} {}", self.code, self.message))
+                .unwrap_or("correct what AWS names; `bakeoff doctor` checks the usual causes")
+        };
+        fixed.to_owned()
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        let Failure { action, code, message, status } = &failure;
+        let cause = match status {
+            None => format!("cannot reach AWS for {action}: {message}"),
+            Some(status) if code.is_empty() => format!("{action} failed with HTTP {status}"),
+            Some(_) => format!("{action} failed with {code}: {message}"),
+        };
+        Self::infrastructure(cause).remedy(failure.remedy())
+    }
+}
+
+fn mentions(reason: &str, phrases: &[&str]) -> bool {
+    let reason = reason.to_lowercase().replace('_', " ");
+    phrases.iter().any(|phrase| reason.contains(phrase))
+}
+
+/// Whether AWS's reason for not starting instances holds for one zone or subnet only.
+pub fn is_local_shortage(reason: &str) -> bool {
+    let phrases = [
+        "capacity",
+        "spot price",
+        "availability zone",
+        "free addresses",
+        "insufficientfreeaddresses",
+    ];
+    mentions(reason, &phrases) && !is_quota(reason)
+}
+
+fn is_quota(reason: &str) -> bool {
+    mentions(reason, &["quota", "vcpu limit", "limitexceeded", "limit exceeded", "count exceeded"])
+}
+
+/// What to do when AWS has, or allows, too few instances.
+pub fn remedy_for_shortage(reason: &str) -> Option<&'static str> {
+    if is_quota(reason) {
+        Some("raise the account's quota under Service Quotas, or ask for fewer or smaller nodes")
+    } else if is_local_shortage(reason) {
+        Some("list subnets of other zones in `aws.subnets`, turn `aws.spot` off, or try later")
+    } else {
+        None
+    }
+}

@@ -9,6 +9,6 @@ mod schedule;
 mod verify;
 
 pub use measured::Measured;
-pub use perform::perform;
+pub use perform::{Performed, perform};
 pub use quality::Quality;
 pub use schedule::{Schedule, Step};

@@ -5,25 +5,33 @@ use std::time::Instant;
 use super::Step;
 use super::request::request;
 use super::verify::verify;
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, Execution};
 use crate::error::{Error, Result};
 use crate::store::run::{RunDirectory, read_job};
 use crate::trace::RunJob;
 use crate::units::Seconds;
 
-/// `since` is when the step before ended, so that no waiting between jobs goes uncounted.
+pub enum Performed {
+    Took(Seconds),
+    /// The cluster lost these nodes, and nothing was recorded.
+    Discarded(String),
+}
+
 pub fn perform(
     (step, repeat): (&Step, u32),
     cluster: &mut dyn Cluster,
     directory: &mut RunDirectory,
-    since: Instant,
     progress: &dyn Fn(f64),
-) -> Result<Seconds> {
+) -> Result<Performed> {
+    let since = Instant::now();
     let label = format!("{}-{repeat}-{}", step.name, jiff::Timestamp::now().as_millisecond());
     let unchecked = directory.unchecked(&label);
     let timeout = directory.suite.job_timeout.0;
-    let reference_s =
-        cluster.execute(&request(step, &directory.suite), timeout, &unchecked, progress)?;
+    let job = request(step, &directory.suite);
+    let (reference_s, steal) = match cluster.execute(&job, timeout, &unchecked, progress)? {
+        Execution::Finished { reference, steal } => (reference, steal),
+        Execution::LostNodes(nodes) => return Ok(Performed::Discarded(nodes)),
+    };
     let job = read_job(&unchecked)?;
     verify(step, &job).map_err(|error| error.in_file(&unchecked))?;
     let duration_s =
@@ -39,7 +47,8 @@ pub fn perform(
         duration_s,
         elapsed_s: since.elapsed().into(),
         reference_s,
+        steal,
     });
     directory.save()?;
-    Ok(duration_s)
+    Ok(Performed::Took(duration_s))
 }

@@ -12,6 +12,7 @@ use crate::warning::Warning;
 
 const NOISY: f64 = 0.15;
 const DRIFTING: f64 = 0.15;
+const STOLEN: f64 = 0.05;
 
 /// All figures are measured, and are fractions.
 #[derive(Clone, Debug, Serialize)]
@@ -29,6 +30,8 @@ pub struct Quality {
     pub unexplained_worst: Option<f64>,
     /// The share of the time from the first job to the last in which no job was running.
     pub waiting: Option<f64>,
+    /// The largest share of the workers' CPU time that went to other virtual machines in a job.
+    pub steal_worst: Option<f64>,
     pub failed_attempts: usize,
 }
 
@@ -84,6 +87,7 @@ impl Quality {
             unexplained_median: known(median(&gaps)),
             unexplained_worst: known(quantile(&gaps, 1.0)),
             waiting: known(1.0 - running / elapsed),
+            steal_worst: measured.jobs.iter().filter_map(|(job, _)| job.steal).reduce(f64::max),
             failed_attempts: attempts.filter(|attempt| attempt.outcome == Outcome::Failed).count(),
         }
     }
@@ -97,12 +101,16 @@ impl Quality {
             let cause = format!("the reference kernel's time changed by {:+.0}%", drift * 100.0);
             ("machine_drift", cause, "Compare it only with platforms from the same `run`.")
         });
+        let steal = self.steal_worst.filter(|steal| *steal > STOLEN).map(|steal| {
+            let cause = format!("the hypervisor took {:.0}% of the CPU in a job", steal * 100.0);
+            ("stolen_cpu", cause, "Repeat on a fresh cluster, of a type that is not burstable.")
+        });
         let failures = (self.failed_attempts > 0).then(|| {
             let cause = format!("{} attempts failed and were repeated", self.failed_attempts);
             ("failed_attempts", cause, "Check the containers' memory.")
         });
         let warning =
             |(code, cause, remedy)| Warning::new(code, format!("{platform}: {cause}. {remedy}"));
-        [noise, drift, failures].into_iter().flatten().map(warning).collect()
+        [noise, drift, steal, failures].into_iter().flatten().map(warning).collect()
     }
 }

@@ -1,14 +1,14 @@
-//! Takes runs from their specs to stored profiles, interleaving their jobs.
+//! Takes runs from their specs to stored profiles, side by side.
 
 use std::collections::BTreeSet;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::bench::{self, Measured, Quality, Schedule, Step, estimate};
-use crate::cluster::lease::Held;
-use crate::cluster::{self, Check, Cluster, interrupt};
+use super::lane::{Ended, Lane};
+use crate::bench::{Quality, Schedule, estimate};
+use crate::cluster::{self, Check, interrupt};
 use crate::error::{Error, Result};
 use crate::spec::{ClusterSpec, Suite};
 use crate::store::run::RunDirectory;
@@ -17,11 +17,13 @@ use crate::units::{EpochMillis, Seconds};
 use crate::warning::Warning;
 
 /// Hears how the runs are going. `run` is an index into them.
-pub trait Observer {
+pub trait Observer: Sync {
     fn begin(&mut self, platforms: &[(&str, usize)]);
     fn status(&self, run: usize, message: &str);
     fn job_progress(&self, run: usize, fraction: f64);
     fn job_finished(&self, run: usize, label: &str, duration: Seconds);
+    /// The run has this many more jobs to do than was thought.
+    fn more_jobs(&self, run: usize, count: usize);
 }
 
 #[derive(Serialize)]
@@ -46,14 +48,12 @@ pub fn examine(spec: &ClusterSpec, suite: &Suite) -> Result<Vec<Check>> {
     Ok(cluster::provider(spec)?.examine(data))
 }
 
-fn require_ready(spec: &ClusterSpec, suite: &Suite) -> Result<()> {
-    match examine(spec, suite)?.into_iter().find(|check| !check.ok) {
-        None => Ok(()),
-        Some(Check { name, found, remedy, .. }) => {
-            Err(Error { remedy, ..Error::infrastructure(format!("{name}: {found}")) }
-                .at(&spec.name))
-        }
-    }
+pub fn require_ready(spec: &ClusterSpec, suite: &Suite) -> Result<()> {
+    Check::require_all(examine(spec, suite)?).map_err(|error| error.at(&spec.name))
+}
+
+pub fn is_finished(directory: &RunDirectory) -> bool {
+    Schedule::new(&directory.suite, directory.run.workers).remaining(&directory.run).is_empty()
 }
 
 /// Makes a directory for each spec: `out` itself for one, and one below it for each of several.
@@ -85,16 +85,6 @@ pub fn create(specs: Vec<ClusterSpec>, suite: &Suite, out: &Path) -> Result<Vec<
     specs.into_iter().zip(paths).map(create).collect()
 }
 
-/// One run in progress.
-struct Lane<'a> {
-    index: usize,
-    directory: &'a mut RunDirectory,
-    steps: Vec<(&'a Step, u32)>,
-    lease: Option<Held>,
-    cluster: Option<Box<dyn Cluster>>,
-    failure: Option<Error>,
-}
-
 /// Runs whatever these runs still lack. One's failure does not stop the others, and whatever
 /// happens, profiles are saved and leases are released.
 pub fn complete(
@@ -108,119 +98,87 @@ pub fn complete(
         .iter()
         .map(|directory| Schedule::new(&directory.suite, directory.run.workers))
         .collect();
-    let mut lanes: Vec<Lane> = std::iter::zip(directories.iter_mut(), &schedules)
+    let several = directories.len() > 1;
+    let lanes: Vec<Lane> = std::iter::zip(directories, &schedules)
         .enumerate()
         .map(|(index, (directory, schedule))| Lane::new(index, directory, schedule))
         .collect();
-    let sizes: Vec<_> =
-        lanes.iter().map(|lane| (&*lane.directory.spec.name, lane.steps.len())).collect();
+    let sizes: Vec<_> = lanes.iter().map(|lane| (lane.name(), lane.jobs_left())).collect();
     observer.begin(&sizes);
 
-    for lane in lanes.iter_mut().filter(|lane| !lane.steps.is_empty()) {
-        lane.failure = interrupt::check().and_then(|()| lane.provision(ttl, observer)).err();
+    let observer = &*observer;
+    let mut ended: Vec<Ended> = std::thread::scope(|scope| {
+        let start = |group| scope.spawn(move || take_turns(group, ttl, observer));
+        let threads: Vec<_> = sharing_machines(lanes).into_iter().map(start).collect();
+        let joined = threads.into_iter().map(|thread| thread.join());
+        joined.flat_map(|ended| ended.unwrap_or_else(|panic| resume_unwind(panic))).collect()
+    });
+    ended.sort_by_key(|lane| lane.index);
+    outcome(ended, several)
+}
+
+/// Groups the runs whose jobs would slow each other down.
+fn sharing_machines(lanes: Vec<Lane>) -> Vec<Vec<Lane>> {
+    let mut groups: Vec<(BTreeSet<String>, Vec<Lane>)> = Vec::new();
+    for lane in lanes {
+        let mut machines = lane.machines();
+        let touched: Vec<_> =
+            groups.extract_if(.., |(theirs, _)| !theirs.is_disjoint(&machines)).collect();
+        let mut group = Vec::new();
+        for (theirs, lanes) in touched {
+            machines.extend(theirs);
+            group.extend(lanes);
+        }
+        group.push(lane);
+        groups.push((machines, group));
     }
-    let mut since = Instant::now();
-    for round in 0..lanes.iter().map(|lane| lane.steps.len()).max().unwrap_or(0) {
-        for lane in lanes.iter_mut().filter(|lane| lane.failure.is_none()) {
-            lane.failure =
-                interrupt::check().and_then(|()| lane.take_step(round, since, observer)).err();
-            since = Instant::now();
+    groups.into_iter().map(|(_, group)| group).collect()
+}
+
+/// Interleaves the runs' jobs. A run's cluster goes as soon as it has finished or failed.
+fn take_turns(mut lanes: Vec<Lane>, ttl: Seconds, observer: &dyn Observer) -> Vec<Ended> {
+    for lane in &mut lanes {
+        lane.provision(ttl, observer);
+    }
+    let mut ended = Vec::new();
+    loop {
+        let over = lanes.extract_if(.., |lane| lane.is_over());
+        ended.extend(over.map(|lane| lane.end(observer)));
+        if lanes.is_empty() {
+            return ended;
+        }
+        for lane in &mut lanes {
+            lane.take_step(observer);
         }
         // Taking turns to go first keeps a steady drift from favouring one platform.
         lanes.reverse();
     }
-    lanes.sort_by_key(|lane| lane.index);
-    finish(lanes)
 }
 
-fn finish(mut lanes: Vec<Lane>) -> Result<Outcome> {
-    let summaries: Vec<Result<RunSummary>> = lanes.iter().map(Lane::summarise).collect();
-    let mut warnings: Vec<Warning> =
-        lanes.iter_mut().filter_map(|lane| lane.release().err()).collect();
-    let unreleased = !warnings.is_empty();
-    let several = lanes.len() > 1;
-    let mut failures = lanes.into_iter().filter_map(|lane| Some((lane.failure?, lane.directory)));
-    if let Some((first, directory)) = failures.next() {
-        let mut error = first.at(&directory.spec.name);
-        let others = failures.map(|(other, directory)| other.at(&directory.spec.name).to_string());
-        for more in others.chain(warnings.into_iter().map(|warning| warning.message)) {
+fn outcome(ended: Vec<Ended>, several: bool) -> Result<Outcome> {
+    let (mut runs, mut failures, mut held, mut warnings) = (vec![], vec![], vec![], vec![]);
+    for lane in ended {
+        held.extend(lane.unreleased);
+        warnings.extend(lane.warnings);
+        match lane.summary {
+            Ok(run) => runs.push(run),
+            Err(error) => failures.push((error, lane.path)),
+        }
+    }
+    let mut failures = failures.into_iter();
+    if let Some((mut error, path)) = failures.next() {
+        let others = failures.map(|(other, _)| other.to_string());
+        for more in others.chain(held.into_iter().map(|warning| warning.message)) {
             error.cause += &format!("\n  also: {more}");
         }
-        let runs = directory.path.parent().filter(|_| several).unwrap_or(&directory.path);
+        let runs = path.parent().filter(|_| several).unwrap_or(&path);
         let resume =
             format!("finished jobs are saved; `bakeoff resume {}` goes on", runs.display());
         let remedy = error.remedy.take().map_or(resume.clone(), |own| format!("{own}; {resume}"));
         return Err(error.remedy(remedy));
     }
-    let runs = summaries.into_iter().collect::<Result<Vec<_>>>()?;
+    let unreleased = !held.is_empty();
+    warnings.splice(..0, held);
     warnings.extend(runs.iter().flat_map(|run| run.quality.warnings(&run.platform.name)));
     Ok(Outcome { runs, warnings, unreleased })
-}
-
-impl<'a> Lane<'a> {
-    fn new(index: usize, directory: &'a mut RunDirectory, schedule: &'a Schedule) -> Self {
-        let mut steps = schedule.remaining(&directory.run);
-        if !steps.is_empty() {
-            steps.splice(..0, schedule.preparation.iter().map(|step| (step, 1)));
-        }
-        Self { index, directory, steps, lease: None, cluster: None, failure: None }
-    }
-
-    fn provision(&mut self, ttl: Seconds, observer: &dyn Observer) -> Result<()> {
-        let directory = &mut *self.directory;
-        let provider = cluster::provider(&directory.spec)?;
-        let held = self.lease.insert(Held::record(&*provider, &directory.spec.name, ttl)?);
-        let say = |message: &str| observer.status(self.index, message);
-        let found = self
-            .cluster
-            .insert(provider.provision(&held.lease, &directory.logs(), &say)?)
-            .platform();
-        let changes =
-            directory.run.platform.get_or_insert_with(|| found.clone()).differences(found);
-        if !changes.is_empty() {
-            return Err(Error::input(format!(
-                "the platform changed since the run began ({})",
-                changes.join("; ")
-            ))
-            .remedy("restore it, or start a new run"));
-        }
-        directory.save()
-    }
-
-    fn take_step(&mut self, round: usize, since: Instant, observer: &dyn Observer) -> Result<()> {
-        let (Some(&(step, repeat)), Some(cluster)) = (self.steps.get(round), &mut self.cluster)
-        else {
-            return Ok(());
-        };
-        let label =
-            if repeat > 1 { format!("{}, repeat {repeat}", step.label()) } else { step.label() };
-        let progress = |fraction| observer.job_progress(self.index, fraction);
-        observer.status(self.index, &label);
-        let duration =
-            bench::perform((step, repeat), &mut **cluster, self.directory, since, &progress)
-                .inspect_err(|_| observer.status(self.index, "stopped"))
-                .map_err(|error| error.at(&label));
-        // A job that failed by timing out would go on taking the machine from the other platforms.
-        let duration = duration.inspect_err(|_| self.cluster = None)?;
-        observer.job_finished(self.index, &label, duration);
-        Ok(())
-    }
-
-    fn summarise(&self) -> Result<RunSummary> {
-        let measured = Measured::read(self.directory)?;
-        let profile = measured.profile();
-        self.directory.save_profile(&profile)?;
-        Ok(RunSummary {
-            directory: self.directory.path.clone(),
-            platform: measured.platform(),
-            jobs: measured.jobs.len(),
-            tasks: profile.rows.len(),
-            quality: Quality::of(&measured),
-        })
-    }
-
-    fn release(&mut self) -> Result<(), Warning> {
-        self.cluster = None;
-        self.lease.take().map_or(Ok(()), Held::release)
-    }
 }

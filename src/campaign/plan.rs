@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use crate::bench::{Schedule, Step, estimate};
 use crate::decide::cost::{Cost, cost};
+use crate::decide::prices::PriceList;
 use crate::spec::{ClusterSpec, Suite};
-use crate::trace::Role;
+use crate::trace::{ProviderKind, Role};
 use crate::units::{Bytes, Seconds, Usd};
 
 #[derive(Serialize)]
@@ -33,14 +34,19 @@ pub struct PlannedJob {
     pub estimate_s: Seconds,
 }
 
-/// What the whole cluster costs for an hour, if that is known.
-pub fn hourly_cost(spec: &ClusterSpec) -> Option<Usd> {
-    let cost = cost(&spec.platform(), None, spec.workers, Seconds(3600.0));
-    Some(cost.total? / cost.billed.hours())
+/// A remote cluster starts a client for each job and for the survey, and EMR queues it as a step.
+fn remote_overhead(schedule: &Schedule, spec: &ClusterSpec) -> Seconds {
+    let each = match spec.provider {
+        ProviderKind::Local => Seconds::ZERO,
+        ProviderKind::Ssh | ProviderKind::Ec2 => Seconds(15.0),
+        ProviderKind::Emr => Seconds(45.0),
+    };
+    let measured = schedule.measured.len() * schedule.suite.repeats as usize;
+    each * (1 + schedule.preparation.len() + measured) as f64
 }
 
 impl Plan {
-    pub fn new(spec: &ClusterSpec, suite: &Suite) -> Self {
+    pub fn new(spec: &ClusterSpec, suite: &Suite, prices: Option<&PriceList>) -> Self {
         let schedule = Schedule::new(suite, spec.workers);
         let planned = |step: &Step| {
             let (map_selectivity, reduce_selectivity) =
@@ -57,8 +63,8 @@ impl Plan {
         };
         let jobs =
             |role| schedule.measured.iter().filter(|step| step.role == role).map(planned).collect();
-        let estimate_s = estimate::run_time(&schedule, spec);
-        let cost = cost(&spec.platform(), None, spec.workers, estimate_s);
+        let estimate_s = estimate::run_time(&schedule, spec) + remote_overhead(&schedule, spec);
+        let cost = cost(&spec.platform(), prices, spec.workers, estimate_s);
         Self {
             platform: spec.name.clone(),
             suite: suite.name.clone(),

@@ -18,6 +18,7 @@ mod run;
 mod schema;
 mod size;
 mod sources;
+mod spending;
 mod validate;
 
 use std::process::ExitCode;

@@ -1,7 +1,11 @@
 use std::path::PathBuf;
 
+use serde::Serialize;
+
 use super::run::SuiteChoice;
+use super::spending::Limits;
 use super::{Ending, Output};
+use crate::campaign::exposure::Exposure;
 use crate::campaign::plan::Plan;
 use crate::error::Result;
 use crate::report::runs;
@@ -15,12 +19,26 @@ pub struct Args {
     spec: PathBuf,
     #[command(flatten)]
     suite: SuiteChoice,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Serialize)]
+struct Planned {
+    #[serde(flatten)]
+    plan: Plan,
+    #[serde(flatten)]
+    exposure: Exposure,
 }
 
 impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
-        let plan = Plan::new(&ClusterSpec::load(&self.spec)?, &self.suite.load()?);
-        output.result(&plan, || runs::plan(&plan))?;
+        let (spec, suite) = (ClusterSpec::load(&self.spec)?, self.suite.load()?);
+        let planned = Planned {
+            plan: Plan::new(&spec, &suite, self.limits.prices()?.as_ref()),
+            exposure: self.limits.exposure(&[(&spec, &suite)])?,
+        };
+        output.result(&planned, || runs::plan(&planned.plan) + &runs::exposure(&planned.exposure))?;
         Ok(Ending::Done)
     }
 }

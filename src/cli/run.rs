@@ -1,20 +1,21 @@
 use std::path::PathBuf;
 
+use super::spending::Limits;
 use super::{Ending, Output};
+use crate::campaign::exposure::expected_time;
 use crate::campaign::measure;
-use crate::campaign::plan::{Plan, hourly_cost};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::report::progress::Progress;
 use crate::report::runs;
 use crate::spec::{ClusterSpec, MAX_REPEATS, Suite};
 use crate::store::run::RunDirectory;
-use crate::units::{Seconds, Usd};
+use crate::units::Seconds;
 
 /// Provision clusters, run a suite on each, store the timings and release them
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bakeoff run old.yaml new.yaml --suite quick --out runs")]
 pub struct Args {
-    /// Cluster specs; their jobs take turns, so that the machine's drift touches all alike
+    /// Cluster specs; they run side by side, and take turns where they share machines
     #[arg(required = true, value_name = "SPEC")]
     specs: Vec<PathBuf>,
     #[command(flatten)]
@@ -43,39 +44,14 @@ impl SuiteChoice {
     }
 }
 
-#[derive(clap::Args)]
-pub struct Limits {
-    /// Clusters end themselves after this long, finished or not
-    #[arg(long, value_name = "T", default_value = "24h")]
-    ttl: Seconds,
-    /// Clusters that have a price end themselves before they cost more than this
-    #[arg(long, value_name = "USD")]
-    budget: Option<Usd>,
-}
-
-impl Limits {
-    /// How long all these clusters may live.
-    pub fn lifetime<'a>(&self, specs: impl IntoIterator<Item = &'a ClusterSpec>) -> Seconds {
-        let hourly: Usd = specs.into_iter().filter_map(hourly_cost).sum();
-        let affordable =
-            self.budget.filter(|_| hourly.0 > 0.0).map(|budget| Seconds(budget / hourly * 3600.0));
-        affordable.map_or(self.ttl, |affordable| affordable.min(self.ttl))
-    }
-}
-
 impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let specs =
             self.specs.iter().map(|path| ClusterSpec::load(path)).collect::<Result<Vec<_>>>()?;
         let suite = self.suite.load()?;
-        let lifetime = self.limits.lifetime(&specs);
-        let expected: Seconds = specs.iter().map(|spec| Plan::new(spec, &suite).estimate_s).sum();
-        if lifetime < self.limits.ttl && lifetime < expected {
-            return Err(Error::input(format!(
-                "the budget pays for {lifetime}, and the run needs about {expected}"
-            ))
-            .remedy("raise --budget, or use a smaller suite"));
-        }
+        let runs: Vec<_> = specs.iter().map(|spec| (spec, &suite)).collect();
+        let lifetime = self.limits.authorise(&runs, output)?;
+        let expected = expected_time(&runs);
         let out = self.out.unwrap_or_else(stamped_directory);
         let mut directories = measure::create(specs, &suite, &out)?;
         output.note(&format!(

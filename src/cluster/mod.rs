@@ -44,7 +44,7 @@ pub trait Provider {
 }
 
 /// A running cluster. Dropping it lets go of the connection; only its lease releases it.
-pub trait Cluster {
+pub trait Cluster: Send {
     /// The hardware and software that were really found.
     fn platform(&self) -> &Platform;
 

@@ -57,10 +57,14 @@ impl Observer for Progress {
     }
 
     fn status(&self, run: usize, message: &str) {
-        self.bars[run].set_message(message.to_owned());
+        self.bars[run].set_message(printable(message));
         if self.display.is_hidden() {
-            self.log(run, message);
+            self.log(run, &printable(message));
         }
+    }
+
+    fn more_jobs(&self, run: usize, count: usize) {
+        self.bars[run].inc_length(count as u64 * TICKS_PER_JOB);
     }
 
     fn job_progress(&self, run: usize, fraction: f64) {

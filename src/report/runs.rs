@@ -1,6 +1,7 @@
 //! Plans, checks and finished runs as text.
 
 use super::text::{or_unknown, percent, signed_percent, table};
+use crate::campaign::exposure::{Bill, Exposure};
 use crate::campaign::measure::RunSummary;
 use crate::campaign::plan::{Plan, PlannedJob};
 use crate::cluster::Check;
@@ -34,6 +35,21 @@ pub fn plan(plan: &Plan) -> String {
     )
 }
 
+pub fn exposure(exposure: &Exposure) -> String {
+    let line = |bill: &Bill| {
+        let expected = or_unknown(bill.expected_usd);
+        let notes: String = bill.notes.iter().map(|note| format!("        {note}\n")).collect();
+        format!("      {}: about {expected}, at most {}\n{notes}", bill.platform, or_unknown(bill.greatest_usd))
+    };
+    let bills: String = exposure.bills.iter().map(line).collect();
+    let limit = format!("Limit every cluster ends itself after {}, finished or not", exposure.ttl_s);
+    if bills.is_empty() {
+        return format!("{limit}\n");
+    }
+    let total = exposure.greatest_cost_usd.map_or("an unknown sum".to_owned(), |usd| format!("at most {usd}"));
+    format!("{limit}, having cost {total}\n{bills}")
+}
+
 pub fn checks(checks: &[Check]) -> String {
     let line = |check: &Check| {
         let remedy = check.remedy.as_ref().map(|remedy| format!("       help: {remedy}\n"));
@@ -53,6 +69,7 @@ pub fn platform(platform: &Platform) -> String {
         platform.containers_per_node().map(|slots| format!("{slots} task(s) at once")),
         software.hadoop.as_ref().map(|release| format!("Hadoop {release}")),
         software.jdk.as_ref().map(|jdk| format!("JDK {jdk}")),
+        software.native_libraries.filter(|loaded| *loaded).map(|_| "native libraries".to_owned()),
         Some(software.jvm_options.join(" ")).filter(|options| !options.is_empty()),
     ];
     format!("{}: {}", platform.name, facts.into_iter().flatten().collect::<Vec<_>>().join(", "))
@@ -64,7 +81,7 @@ pub fn summary(run: &RunSummary) -> String {
     format!(
         "{}\n  measured   {} jobs, {} benchmark tasks, in {}\n  \
          noise      {} between identical tasks, {} between repeats\n  \
-         machine    reference kernel varied by {} and drifted by {}\n  \
+         machine    reference kernel varied by {} and drifted by {}; steal time at most {}\n  \
          accounting {} of a task's time unexplained (worst {}); {} of the run between jobs\n",
         platform(&run.platform),
         run.jobs,
@@ -74,6 +91,7 @@ pub fn summary(run: &RunSummary) -> String {
         share(quality.job_noise),
         share(quality.reference_noise),
         or_unknown(quality.drift.map(signed_percent)),
+        share(quality.steal_worst),
         share(quality.unexplained_median),
         share(quality.unexplained_worst),
         share(quality.waiting),

@@ -42,7 +42,7 @@ pub struct RunJob {
     pub id: String,
     /// From submission to finish, by the job's history.
     pub duration_s: Seconds,
-    /// From the end of the job before to having checked and stored this one.
+    /// From asking for the job to having checked and stored it.
     pub elapsed_s: Seconds,
     /// The time of the fixed reference kernel just before the job.
     pub reference_s: Seconds,

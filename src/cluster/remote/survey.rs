@@ -146,6 +146,11 @@ impl Survey {
             let seen = format!("{} of {} workers", self.nodes.len(), self.workers);
             warn("partial_survey", format!("the hardware recorded is that of {seen}."));
         }
+        let kind = self.platform(spec).hardware.instance_type.unwrap_or_default();
+        if kind.strip_prefix('t').is_some_and(|rest| rest.starts_with(char::is_numeric)) {
+            let remedy = "Its speed depends on its CPU credits; choose another type.";
+            warn("burstable", format!("{kind} is burstable. {remedy}"));
+        }
         if borrowed {
             let remedy = "Run when it is idle, and repeat.";
             warn("shared_cluster", format!("other users' jobs may have slowed the tasks. {remedy}"));

@@ -19,7 +19,7 @@ public final class Agent {
         throw new IllegalStateException("this JVM does not run a MapReduce task");
       }
       new HookInserter(map ? Hooks.forMaps() : Hooks.forReduces()).install(instrumentation);
-      PhaseClock.enable(map);
+      PhaseClock.enable(map, "steal".equals(mode) ? CpuTicks.now() : null);
     } catch (Exception | LinkageError failure) {
       giveUp(failure);
     }

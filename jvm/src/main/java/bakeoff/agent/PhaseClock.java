@@ -43,6 +43,7 @@ public final class PhaseClock {
 
   private static boolean enabled;
   private static boolean map;
+  private static CpuTicks ticksAtStart;
   private static int depth;
   private static long changedAt;
   private static long sampledAt;
@@ -50,7 +51,9 @@ public final class PhaseClock {
 
   private PhaseClock() {}
 
-  static void enable(boolean isMap) {
+  /** With the host's ticks so far, the steal time during the task is published too. */
+  static void enable(boolean isMap, CpuTicks soFar) {
+    ticksAtStart = soFar;
     enabled = true;
     map = isMap;
   }
@@ -175,6 +178,11 @@ public final class PhaseClock {
     timings.put("SETUP_COMMIT_US", micros(SETUP));
     timings.put("JVM_STARTUP_US", (startedAtEpochMs - jvmStartedAt) * 1000);
     timings.put("JVM_START_EPOCH_MS", jvmStartedAt);
+    if (ticksAtStart != null) {
+      CpuTicks used = CpuTicks.now().since(ticksAtStart);
+      timings.put(CpuTicks.ALL, used.all);
+      timings.put(CpuTicks.STOLEN, used.stolen);
+    }
     return timings;
   }
 

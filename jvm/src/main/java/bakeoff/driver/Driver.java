@@ -1,19 +1,15 @@
 package bakeoff.driver;
 
+import bakeoff.agent.CpuTicks;
 import bakeoff.jobs.Jobs;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.PrintStream;
-import java.nio.file.Files;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TypeConverter;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
-import org.apache.hadoop.mapreduce.v2.jobhistory.JobHistoryUtils;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
@@ -25,95 +21,137 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
  * request.xml} of Hadoop properties; the history is left beside it. Replies are lines of text.
  */
 public final class Driver {
-  private static final int POLL_MS = 100;
-  private static final int HISTORY_WAIT_MS = 60_000;
+  static final String REQUEST = "request.xml";
   private static final String AGENT = "bakeoff-agent.jar";
 
   private final Configuration cluster;
   private final PrintStream replies;
-  private final YarnClient yarn = YarnClient.createYarnClient();
+  private final Lease lease;
+  private final YarnClient yarn;
   private final Path agent;
 
   public Driver(Configuration cluster, File jar, PrintStream replies) throws IOException {
     this.cluster = cluster;
     this.replies = replies;
-    FileSystem files = FileSystem.get(cluster);
-    agent = files.makeQualified(new Path("bakeoff", AGENT));
-    files.copyFromLocalFile(new Path(jar.toURI()), agent);
-    yarn.init(cluster);
-    yarn.start();
+    lease = new Lease(cluster);
+    agent = new Path(lease.scratch, AGENT);
+    agent.getFileSystem(cluster).copyFromLocalFile(new Path(jar.toURI()), agent);
+    yarn = Workers.connect(cluster);
     // The first call is the compiler's warm-up.
     ReferenceKernel.seconds();
   }
 
-  /** Replies {@code reference SECONDS}, {@code progress FRACTION}s, then done or failed. */
+  static Configuration withRequest(Configuration cluster, File directory) {
+    Configuration request = new Configuration(false);
+    request.addResource(new Path(new File(directory, REQUEST).toURI()));
+    Configuration settings = new Configuration(cluster);
+    request.forEach(property -> settings.set(property.getKey(), property.getValue()));
+    return settings;
+  }
+
+  static void fail(Throwable failure, PrintStream replies) {
+    failure.printStackTrace();
+    replies.println("failed " + failure.toString().replaceAll("\\s+", " "));
+  }
+
+  /** Replies with measurements and progress, then {@code done}, {@code lost} or {@code failed}. */
   public void serve(File directory) {
     try {
-      replies.println("reference " + ReferenceKernel.seconds());
-      Configuration request = new Configuration(false);
-      request.addResource(new Path(new File(directory, "request.xml").toURI()));
-      Configuration settings = new Configuration(cluster);
-      request.forEach(property -> settings.set(property.getKey(), property.getValue()));
-      Job job = Jobs.create(settings);
-      run(job);
-      harvest(job, directory);
-      if (!settings.getBoolean("bakeoff.keep-output", false)) {
-        deleteOutput(job);
+      Configuration settings = withRequest(cluster, directory);
+      Workers workers = Workers.await(yarn, settings);
+      try {
+        if ("survey".equals(settings.get("bakeoff.job"))) {
+          survey(settings, workers);
+        } else {
+          measure(settings, workers, directory);
+        }
+        replies.println("done");
+      } catch (IOException failure) {
+        if (workers.lost().isEmpty()) {
+          throw failure;
+        }
+        replies.println("lost " + workers.lost());
       }
-      replies.println("done");
     } catch (Exception failure) {
-      failure.printStackTrace();
-      replies.println("failed " + failure.toString().replaceAll("\\s+", " "));
+      fail(failure, replies);
+    }
+  }
+
+  private void survey(Configuration settings, Workers workers) throws Exception {
+    Job job = Survey.job(settings, workers, new Path(lease.scratch, "survey"));
+    run(job, workers);
+    Survey.report(job, workers, replies);
+  }
+
+  private void measure(Configuration settings, Workers workers, File directory) throws Exception {
+    replies.println("reference " + ReferenceKernel.seconds());
+    lease.placeData(settings);
+    Job job = Jobs.create(settings);
+    CpuTicks before = CpuTicks.now();
+    run(job, workers);
+    File history = harvest(job, directory);
+    CpuTicks used = lease.isLocal ? CpuTicks.now().since(before) : Histories.ticksOfTasks(history);
+    if (used.all > 0) {
+      replies.println("steal " + (double) used.stolen / used.all);
+    }
+    if (!settings.getBoolean("bakeoff.keep-output", false)) {
+      deleteOutput(job);
     }
   }
 
   /** Runs a job with the agent attached, by the same three settings that users are given. */
-  public void run(Job job)
-      throws IOException, InterruptedException, ClassNotFoundException, YarnException {
+  public void run(Job job) throws Exception {
+    run(job, Workers.await(yarn, cluster));
+  }
+
+  private void run(Job job, Workers workers) throws Exception {
     Configuration settings = job.getConfiguration();
     job.addCacheFile(agent.toUri());
+    String attached = " -javaagent:" + AGENT + (lease.isLocal ? "" : "=steal");
     for (String side : new String[] {"map", "reduce"}) {
       String key = "mapreduce." + side + ".java.opts";
-      settings.set(key, settings.get(key, "") + " -javaagent:" + AGENT);
+      String theirs = settings.get(key, settings.get("mapred.child.java.opts", ""));
+      settings.set(key, theirs + ours(settings, side) + attached);
     }
+    String master = "yarn.app.mapreduce.am.command-opts";
+    settings.set(master, settings.get(master, "") + ours(settings, "master"));
+    lease.mark(settings);
     deleteOutput(job);
     job.submit();
-    ApplicationId id = TypeConverter.toYarn(job.getJobID()).getAppId();
-    ApplicationReport report;
-    do {
-      Thread.sleep(POLL_MS);
-      report = yarn.getApplicationReport(id);
-      replies.println("progress " + report.getProgress());
-    } while (report.getFinishTime() == 0);
+    ApplicationReport report = follow(TypeConverter.toYarn(job.getJobID()).getAppId(), workers);
     if (report.getFinalApplicationStatus() != FinalApplicationStatus.SUCCEEDED) {
       throw new IOException(job.getJobID() + " ended as " + report.getFinalApplicationStatus()
           + ": " + report.getDiagnostics());
     }
   }
 
-  /** Copies a finished job's history and configuration, and returns the history. */
-  public File harvest(Job job, File directory) throws IOException, InterruptedException {
-    Path done = new Path(JobHistoryUtils.getHistoryIntermediateDoneDirForUser(
-        job.getConfiguration()));
-    FileSystem files = done.getFileSystem(cluster);
-    for (int waited = 0; waited < HISTORY_WAIT_MS; waited += POLL_MS) {
-      // The master renames the history last, so the configuration is there by then.
-      FileStatus[] found = files.globStatus(new Path(done, job.getJobID() + "-*.jhist"));
-      if (found != null && found.length > 0) {
-        copy(files, new Path(done, job.getJobID() + "_conf.xml"), directory);
-        return copy(files, found[0].getPath(), directory);
-      }
-      Thread.sleep(POLL_MS);
-    }
-    throw new IOException("no history of " + job.getJobID() + " appeared in " + done);
+  /** A JVM takes the last of two options, so these win over the cluster's. */
+  private static String ours(Configuration settings, String side) {
+    return " " + settings.get("bakeoff." + side + ".java.opts", "");
   }
 
-  private static File copy(FileSystem files, Path source, File directory) throws IOException {
-    File target = new File(directory, source.getName());
-    try (InputStream in = files.open(source)) {
-      Files.copy(in, target.toPath());
-    }
-    return target;
+  private ApplicationReport follow(ApplicationId id, Workers workers)
+      throws IOException, InterruptedException, YarnException {
+    long began = System.nanoTime();
+    double timeout = cluster.getDouble("bakeoff.timeout", Double.MAX_VALUE);
+    ApplicationReport report;
+    do {
+      // Somebody else's ResourceManager should not be asked ten times a second.
+      Thread.sleep(lease.isLocal ? 100 : 1000);
+      report = yarn.getApplicationReport(id);
+      replies.println("progress " + report.getProgress());
+      boolean late = (System.nanoTime() - began) / 1e9 > timeout && report.getFinishTime() == 0;
+      if (late || (!lease.isLocal && workers.check())) {
+        yarn.killApplication(id);
+        throw new IOException(id + " was killed after " + Math.round(timeout) + " s");
+      }
+    } while (report.getFinishTime() == 0);
+    return report;
+  }
+
+  /** Copies a finished job's history and configuration, and returns the history. */
+  public File harvest(Job job, File directory) throws IOException, InterruptedException {
+    return Histories.harvest(job, cluster, directory);
   }
 
   private void deleteOutput(Job job) throws IOException {

@@ -73,7 +73,7 @@ public final class Daemons {
     return started;
   }
 
-  /** Sets what a spec may not override: addresses, directories and the wiring of the parts. */
+  /** Sets what a spec may not override: addresses and directories. */
   private static void confine(Configuration settings, File directory) {
     for (String address : ADDRESSES) {
       settings.set(address, ANY_PORT);
@@ -87,14 +87,6 @@ public final class Daemons {
     settings.set("hadoop.tmp.dir", new File(directory, "tmp").getPath());
     settings.set("dfs.namenode.name.dir", new File(directory, "names").toURI().toString());
     settings.set("dfs.namenode.edits.dir", settings.get("dfs.namenode.name.dir"));
-    settings.set("mapreduce.framework.name", "yarn");
-    settings.set("mapreduce.shuffle.port", "0");
-    // There is no history server, and its default port may be somebody else's.
-    settings.set("mapreduce.jobhistory.address", "");
-    settings.set("yarn.nodemanager.aux-services", "mapreduce_shuffle");
-    settings.set("yarn.scheduler.capacity.root.queues", "default");
-    settings.set("yarn.scheduler.capacity.root.default.capacity", "100");
-    settings.set("yarn.scheduler.capacity.maximum-am-resource-percent", "1");
   }
 
   private static void await(String what, BooleanSupplier ready)

@@ -67,6 +67,13 @@ public class PhasesTest {
     given.set("mapreduce.input.fileinputformat.inputdir", "/lines");
     given.set("mapreduce.output.fileoutputformat.outputdir", "/out");
     given.set("dfs.replication", "1");
+    given.set("mapreduce.framework.name", "yarn");
+    given.set("mapreduce.shuffle.port", "0");
+    given.set("mapreduce.jobhistory.address", "");
+    given.set("yarn.nodemanager.aux-services", "mapreduce_shuffle");
+    given.set("yarn.scheduler.capacity.root.queues", "default");
+    given.set("yarn.scheduler.capacity.root.default.capacity", "100");
+    given.set("yarn.scheduler.capacity.maximum-am-resource-percent", "1");
     cluster = Daemons.start(given, FOLDER.newFolder(), 1);
     driver = new Driver(
         cluster, new File(target, "bakeoff.jar"), new PrintStream(OutputStream.nullOutputStream()));

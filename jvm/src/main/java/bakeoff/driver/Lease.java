@@ -1,0 +1,77 @@
+package bakeoff.driver;
+
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.StringJoiner;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+import org.apache.hadoop.mapreduce.v2.jobhistory.JHAdminConfig;
+import org.apache.hadoop.util.StringUtils;
+import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.YarnApplicationState;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+
+/** What belongs to one lease on a cluster: two directories, and the applications with its tag. */
+final class Lease {
+  /** Whether the whole cluster is on this machine, and goes with its process. */
+  final boolean isLocal;
+  /** On the default file system: the agent, histories and the survey. */
+  final Path scratch;
+
+  private final Configuration cluster;
+  private final String name;
+  private final Path data;
+
+  Lease(Configuration cluster) throws IOException {
+    this.cluster = cluster;
+    String id = cluster.get("bakeoff.lease");
+    isLocal = id == null;
+    name = "bakeoff-" + (isLocal ? "local" : id);
+    scratch = FileSystem.get(cluster).makeQualified(new Path(name));
+    Path given = new Path(cluster.get("bakeoff.data", name));
+    data = given.getFileSystem(cluster).makeQualified(given);
+    if (!isLocal && !data.toString().contains(id)) {
+      throw new IOException(data + " is not a directory of lease " + id);
+    }
+  }
+
+  /** Puts a request's relative paths in the data directory. */
+  void placeData(Configuration request) {
+    for (String key : new String[] {FileInputFormat.INPUT_DIR, FileOutputFormat.OUTDIR}) {
+      if (request.get(key) != null) {
+        boolean isList = key.equals(FileInputFormat.INPUT_DIR);
+        StringJoiner paths = new StringJoiner(",");
+        for (String path : StringUtils.split(request.get(key))) {
+          String placed = new Path(data, path).toString();
+          paths.add(isList ? StringUtils.escapeString(placed) : placed);
+        }
+        request.set(key, paths.toString());
+      }
+    }
+  }
+
+  /** Tags a job, and has its history written where no history server takes it away. */
+  void mark(Configuration job) {
+    String theirs = job.get("mapreduce.job.tags", "");
+    job.set("mapreduce.job.tags", theirs.isEmpty() ? name : theirs + "," + name);
+    job.set(JHAdminConfig.MR_HISTORY_INTERMEDIATE_DONE_DIR, scratch + "/histories");
+  }
+
+  void clean() throws IOException, YarnException {
+    try (YarnClient yarn = Workers.connect(cluster)) {
+      EnumSet<YarnApplicationState> unended =
+          EnumSet.range(YarnApplicationState.NEW, YarnApplicationState.RUNNING);
+      for (ApplicationReport application : yarn.getApplications(unended)) {
+        if (application.getApplicationTags().contains(name)) {
+          yarn.killApplication(application.getApplicationId());
+        }
+      }
+    }
+    data.getFileSystem(cluster).delete(data, true);
+    scratch.getFileSystem(cluster).delete(scratch, true);
+  }
+}

@@ -1,0 +1,56 @@
+package bakeoff.driver;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.util.ClassUtil;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+
+/** Serves one request under a cluster's own {@code hadoop jar}, with its settings and login. */
+public final class OneRequest {
+  private OneRequest() {}
+
+  /** The argument is the request's directory: an absolute path here, or any Hadoop URI. */
+  public static void main(String[] arguments) throws IOException {
+    Configuration cluster = new YarnConfiguration(new JobConf());
+    if (arguments[0].startsWith("/")) {
+      serve(cluster, new File(arguments[0]));
+    } else {
+      Path directory = new Path(arguments[0]);
+      FileSystem files = directory.getFileSystem(cluster);
+      File copy = Files.createTempDirectory("bakeoff").toFile();
+      Histories.copy(files, new Path(directory, Driver.REQUEST), copy);
+      serve(cluster, copy);
+      for (File result : FileUtil.listFiles(copy)) {
+        files.copyFromLocalFile(new Path(result.toURI()), new Path(directory, result.getName()));
+      }
+      FileUtil.fullyDelete(copy);
+    }
+    // Hadoop's clients leave threads running.
+    System.exit(0);
+  }
+
+  private static void serve(Configuration cluster, File directory) throws IOException {
+    try (PrintStream replies = new PrintStream(new File(directory, "replies"), "UTF-8")) {
+      try {
+        Configuration settings = Driver.withRequest(cluster, directory);
+        if ("clean".equals(settings.get("bakeoff.job"))) {
+          new Lease(settings).clean();
+          replies.println("done");
+        } else {
+          File jar = new File(ClassUtil.findContainingJar(OneRequest.class));
+          new Driver(settings, jar, replies).serve(directory);
+        }
+      } catch (Exception | LinkageError failure) {
+        Driver.fail(failure, replies);
+      }
+    }
+    Files.delete(new File(directory, Driver.REQUEST).toPath());
+  }
+}

@@ -1,0 +1,66 @@
+package bakeoff.driver;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.NodeReport;
+import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+
+/** The workers that a job begins with, and those of them that it loses. */
+final class Workers {
+  private static final int POLL_MS = 500;
+
+  final List<NodeReport> atStart;
+
+  private final YarnClient yarn;
+  private final Set<String> lost = new TreeSet<>();
+
+  private Workers(YarnClient yarn, List<NodeReport> atStart) {
+    this.yarn = yarn;
+    this.atStart = atStart;
+  }
+
+  static YarnClient connect(Configuration cluster) {
+    YarnClient yarn = YarnClient.createYarnClient();
+    yarn.init(cluster);
+    yarn.start();
+    return yarn;
+  }
+
+  /** Waits until as many are running as the request asks for. */
+  static Workers await(YarnClient yarn, Configuration request)
+      throws IOException, InterruptedException, YarnException {
+    int wanted = request.getInt("bakeoff.workers", 1);
+    double seconds = request.getDouble("bakeoff.worker-wait", 0);
+    for (long waited = 0; ; waited += POLL_MS) {
+      List<NodeReport> running = yarn.getNodeReports(NodeState.RUNNING);
+      if (running.size() >= wanted) {
+        return new Workers(yarn, running);
+      }
+      if (waited >= seconds * 1000) {
+        throw new IOException(running.size() + " of " + wanted + " workers are running after "
+            + waited / 1000 + " s; check their disks, and that they can reach the master");
+      }
+      Thread.sleep(POLL_MS);
+    }
+  }
+
+  /** Whether one has been missing at this or an earlier look. */
+  boolean check() throws IOException, YarnException {
+    List<NodeReport> running = yarn.getNodeReports(NodeState.RUNNING);
+    for (NodeReport worker : atStart) {
+      if (running.stream().noneMatch(other -> other.getNodeId().equals(worker.getNodeId()))) {
+        lost.add(worker.getNodeId().getHost());
+      }
+    }
+    return !lost.isEmpty();
+  }
+
+  String lost() {
+    return String.join(", ", lost);
+  }
+}

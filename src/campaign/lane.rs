@@ -1,0 +1,166 @@
+//! One run in progress: its lease, its cluster, and the jobs that it still lacks.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::path::PathBuf;
+
+use super::measure::{Observer, RunSummary};
+use crate::bench::{self, Measured, Performed, Quality, Schedule, Step};
+use crate::cluster::lease::Held;
+use crate::cluster::{self, Cluster, interrupt};
+use crate::error::{Error, Result};
+use crate::store::run::RunDirectory;
+use crate::units::Seconds;
+use crate::warning::Warning;
+
+/// A cluster that keeps losing nodes would use up its whole lease on discarded jobs.
+const MOST_LOSSES: usize = 3;
+
+pub struct Lane<'a> {
+    index: usize,
+    directory: &'a mut RunDirectory,
+    schedule: &'a Schedule,
+    steps: VecDeque<(&'a Step, u32)>,
+    lease: Option<Held>,
+    cluster: Option<Box<dyn Cluster>>,
+    losses: usize,
+    warnings: Vec<Warning>,
+    failure: Option<Error>,
+}
+
+pub struct Ended {
+    pub index: usize,
+    pub path: PathBuf,
+    pub summary: Result<RunSummary>,
+    pub warnings: Vec<Warning>,
+    pub unreleased: Option<Warning>,
+}
+
+impl<'a> Lane<'a> {
+    pub fn new(index: usize, directory: &'a mut RunDirectory, schedule: &'a Schedule) -> Self {
+        let (steps, warnings) = (steps_left(schedule, directory), Vec::new());
+        let (lease, cluster, failure) = (None, None, None);
+        Self { index, directory, schedule, steps, lease, cluster, losses: 0, warnings, failure }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.directory.spec.name
+    }
+
+    pub fn jobs_left(&self) -> usize {
+        self.steps.len()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.steps.is_empty() || self.failure.is_some()
+    }
+
+    pub fn machines(&self) -> BTreeSet<String> {
+        let provider = cluster::provider(&self.directory.spec);
+        provider.iter().flat_map(|provider| provider.machines()).collect()
+    }
+
+    pub fn provision(&mut self, ttl: Seconds, observer: &dyn Observer) {
+        self.attempt(|lane| lane.start_cluster(ttl, observer));
+    }
+
+    pub fn take_step(&mut self, observer: &dyn Observer) {
+        self.attempt(|lane| lane.run_job(observer));
+    }
+
+    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
+        if !self.is_over() {
+            self.failure = interrupt::check().and_then(|()| work(self)).err();
+        }
+        if self.failure.is_some() {
+            // A job that timed out would go on taking the machine from the other platforms.
+            self.cluster = None;
+        }
+    }
+
+    fn start_cluster(&mut self, ttl: Seconds, observer: &dyn Observer) -> Result<()> {
+        let directory = &mut *self.directory;
+        let provider = cluster::provider(&directory.spec)?;
+        let held = self.lease.insert(Held::record(&*provider, &directory.spec.name, ttl)?);
+        let say = |message: &str| observer.status(self.index, message);
+        let cluster = self.cluster.insert(provider.provision(&held.lease, &directory.logs(), &say)?);
+        self.warnings.extend(cluster.warnings());
+        let run = &mut directory.run;
+        if !run.jobs.iter().any(|job| job.role.is_measured()) {
+            (run.platform, run.workers) = (Some(cluster.platform().clone()), cluster.workers());
+        }
+        let changes = run.platform.iter().flat_map(|first| first.differences(cluster.platform()));
+        let changes = changes.collect::<Vec<_>>().join("; ");
+        if !changes.is_empty() {
+            return Err(Error::input(format!("the platform changed since the run began ({changes})"))
+                .remedy("restore it, or start a new run"));
+        }
+        directory.save()
+    }
+
+    fn run_job(&mut self, observer: &dyn Observer) -> Result<()> {
+        let (Some((step, repeat)), Some(cluster)) = (self.steps.pop_front(), &mut self.cluster)
+        else {
+            return Ok(());
+        };
+        let label =
+            if repeat > 1 { format!("{}, repeat {repeat}", step.label()) } else { step.label() };
+        let progress = |fraction| observer.job_progress(self.index, fraction);
+        observer.status(self.index, &label);
+        let performed = bench::perform((step, repeat), &mut **cluster, self.directory, &progress);
+        match performed.map_err(|error| error.at(&label))? {
+            Performed::Took(duration) => observer.job_finished(self.index, &label, duration),
+            Performed::Discarded(nodes) => {
+                self.losses += 1;
+                let loss = format!("{label} was discarded, since the cluster lost {nodes}");
+                if self.losses > MOST_LOSSES {
+                    return Err(Error::infrastructure(format!("{loss}, after {MOST_LOSSES} such losses"))
+                        .remedy("mend those nodes, or do without spot instances"));
+                }
+                observer.status(self.index, &loss);
+                let message = format!("{}: {loss}, and repeated.", self.name());
+                self.warnings.push(Warning::new("lost_node", message));
+                // The input may have gone with the node, and its replacement is cold.
+                let planned = self.steps.len() + 1;
+                self.steps = steps_left(self.schedule, self.directory);
+                observer.more_jobs(self.index, self.steps.len().saturating_sub(planned));
+            }
+        }
+        Ok(())
+    }
+
+    fn summarise(&self) -> Result<RunSummary> {
+        let measured = Measured::read(self.directory)?;
+        let profile = measured.profile();
+        self.directory.save_profile(&profile)?;
+        Ok(RunSummary {
+            directory: self.directory.path.clone(),
+            platform: measured.platform(),
+            jobs: measured.jobs.len(),
+            tasks: profile.rows.len(),
+            quality: Quality::of(&measured),
+        })
+    }
+
+    /// Saves the profile first, so that a failed release loses nothing.
+    pub fn end(mut self, observer: &dyn Observer) -> Ended {
+        let summary = self.summarise();
+        let summary = self.failure.take().map_or(summary, Err).map_err(|error| error.at(self.name()));
+        self.cluster = None;
+        let unreleased = self.lease.take().and_then(|held| {
+            let state = if summary.is_ok() { "finished" } else { "stopped" };
+            observer.status(self.index, &format!("{state}; releasing the cluster"));
+            let unreleased = held.release().err();
+            let released = if unreleased.is_none() { "released" } else { "NOT released" };
+            observer.status(self.index, &format!("{state} and {released}"));
+            unreleased
+        });
+        let (index, path) = (self.index, self.directory.path.clone());
+        Ended { index, path, summary, warnings: self.warnings, unreleased }
+    }
+}
+
+fn steps_left<'a>(schedule: &'a Schedule, directory: &RunDirectory) -> VecDeque<(&'a Step, u32)> {
+    let remaining = schedule.remaining(&directory.run);
+    let preparation = schedule.preparation.iter().filter(|_| !remaining.is_empty());
+    preparation.map(|step| (step, 1)).chain(remaining.iter().copied()).collect()
+}

@@ -1,0 +1,77 @@
+//! The limits on what runs may cost, and the question before anything is spent.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use super::Output;
+use crate::campaign::exposure::{Exposure, Runs, expected_time};
+use crate::decide::prices::PriceList;
+use crate::error::{Error, Result};
+use crate::report::runs;
+use crate::units::{Seconds, Usd};
+
+#[derive(clap::Args)]
+pub struct Limits {
+    /// Clusters end themselves after this long, finished or not [default: 24h; on AWS, three times the estimate and 30 min]
+    #[arg(long, value_name = "T")]
+    pub ttl: Option<Seconds>,
+    /// Clusters end themselves before they can cost more than this together
+    #[arg(long, value_name = "USD")]
+    pub budget: Option<Usd>,
+    /// A price file, in place of the built-in one
+    #[arg(long, value_name = "FILE")]
+    pub prices: Option<PathBuf>,
+    /// Rent machines without asking
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+impl Limits {
+    pub fn prices(&self) -> Result<Option<PriceList>> {
+        self.prices.as_deref().map(PriceList::load).transpose()
+    }
+
+    pub fn exposure(&self, runs: &Runs) -> Result<Exposure> {
+        Exposure::of(runs, self.ttl, self.budget, self.prices()?.as_ref())
+    }
+
+    /// How long these runs' clusters may live, once the user has agreed to what that can cost.
+    pub fn authorise(&self, runs: &Runs, output: &Output) -> Result<Seconds> {
+        let (exposure, expected) = (self.exposure(runs)?, expected_time(runs));
+        if exposure.cut_by_budget && exposure.ttl_s < expected {
+            let paid = exposure.ttl_s;
+            let cause = format!("the budget pays for {paid}, and the run needs about {expected}");
+            return Err(Error::input(cause).remedy("raise --budget, or use a smaller suite"));
+        }
+        self.authorise_rest(runs, output)
+    }
+
+    /// The same for runs that have begun, and so need less than their whole estimate.
+    pub fn authorise_rest(&self, runs: &Runs, output: &Output) -> Result<Seconds> {
+        let exposure = self.exposure(runs)?;
+        if exposure.cut_by_budget && exposure.ttl_s <= Seconds::ZERO {
+            return Err(Error::input("the budget does not pay for a cluster").remedy("raise it"));
+        }
+        if runs.iter().any(|(spec, _)| spec.rents_nodes()) {
+            output.note(runs::exposure(&exposure).trim_end());
+            if !self.yes {
+                ask(output)?;
+            }
+        }
+        Ok(exposure.ttl_s)
+    }
+}
+
+fn ask(output: &Output) -> Result<()> {
+    if !io::stdin().is_terminal() {
+        return Err(Error::input("this rents machines from AWS, and there is no terminal to ask")
+            .remedy("give --yes, and --budget to bound the cost"));
+    }
+    output.note("Rent these machines? [y/N]");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).map_err(Error::infrastructure)?;
+    if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+        return Ok(());
+    }
+    Err(Error::input("nothing was created"))
+}

@@ -60,7 +60,8 @@ mod tests {
     #[test]
     fn pauses_double_up_to_the_longest_and_are_jittered() {
         let mut backoff = Backoff::new(Duration::from_secs(2), Duration::from_secs(8));
-        let pauses = [2, 4, 8, 8].map(|most| (paced(Duration::from_secs(most)), backoff.next_pause()));
+        let pauses =
+            [2, 4, 8, 8].map(|most| (paced(Duration::from_secs(most)), backoff.next_pause()));
         assert!(pauses.iter().all(|&(most, pause)| (most / 2..=most).contains(&pause)));
         assert_ne!(pauses[2], pauses[3]);
     }

@@ -103,7 +103,8 @@ impl Aws {
             .connect_timeout(Duration::from_secs(5))
             .read_timeout(answer_timeout()?);
         let loader = loader.region(region).retry_config(retries).timeout_config(timeouts.build());
-        let inherited = || variable("AWS_PROFILE").filter(|_| variable("AWS_ACCESS_KEY_ID").is_none());
+        let inherited =
+            || variable("AWS_PROFILE").filter(|_| variable("AWS_ACCESS_KEY_ID").is_none());
         Ok(Self {
             runtime,
             profile: account.profile.clone().or_else(inherited),

@@ -135,7 +135,10 @@ impl Emr {
     pub fn unfinished_steps(&self, cluster: &str) -> Answer<Vec<StepSummary>> {
         let states = vec![StepState::Pending, StepState::Running];
         let request = self.client.list_steps().cluster_id(cluster).set_step_states(Some(states));
-        self.call("elasticmapreduce:ListSteps", request.into_paginator().items().send().try_collect())
+        self.call(
+            "elasticmapreduce:ListSteps",
+            request.into_paginator().items().send().try_collect(),
+        )
     }
 
     pub fn cancel_step(&self, cluster: &str, step: &str) -> Answer<()> {
@@ -153,7 +156,8 @@ impl Emr {
     /// The running instances of a cluster of fleets that have this role.
     pub fn fleet_instances(&self, cluster: &str, role: &str) -> Answer<Vec<Instance>> {
         let request = self.client.list_instances().cluster_id(cluster);
-        let request = request.instance_fleet_type(role.into()).instance_states(InstanceState::Running);
+        let request =
+            request.instance_fleet_type(role.into()).instance_states(InstanceState::Running);
         let pages = request.into_paginator().items().send();
         self.call("elasticmapreduce:ListInstances", pages.try_collect())
     }

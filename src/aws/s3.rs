@@ -44,7 +44,8 @@ impl Bucket {
         let region = match aws.wait(probe) {
             Ok(found) => found.bucket_region,
             Err(error) => {
-                let response = error.raw_response().ok_or_else(|| failure("s3:ListBucket", &error))?;
+                let response =
+                    error.raw_response().ok_or_else(|| failure("s3:ListBucket", &error))?;
                 response.headers().get("x-amz-bucket-region").map(str::to_owned)
             }
         };
@@ -59,7 +60,10 @@ impl Bucket {
         let mut pages = request.into_paginator().send();
         let mut keys = Vec::new();
         while let Some(page) = self.aws.wait(pages.next()) {
-            let objects = page.map_err(|error| failure("s3:ListBucket", &error))?.contents.unwrap_or_default();
+            let objects = page
+                .map_err(|error| failure("s3:ListBucket", &error))?
+                .contents
+                .unwrap_or_default();
             keys.extend(objects.into_iter().filter_map(|object| object.key));
         }
         Ok(keys)
@@ -100,7 +104,9 @@ impl Bucket {
             let objects = batch.iter().map(|key| ObjectIdentifier::builder().key(key).build());
             let delete = objects
                 .collect::<Result<_, _>>()
-                .and_then(|objects| Delete::builder().set_objects(Some(objects)).quiet(true).build())
+                .and_then(|objects| {
+                    Delete::builder().set_objects(Some(objects)).quiet(true).build()
+                })
                 .map_err(Error::infrastructure)?;
             let request = self.client.delete_objects().bucket(&self.name).delete(delete).send();
             let answer =

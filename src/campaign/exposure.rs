@@ -68,7 +68,9 @@ fn hourly_ceiling(spec: &ClusterSpec, prices: Option<&PriceList>) -> Option<Usd>
     items[0].per_hour?;
     let counted = items.iter().filter(|item| item.per_hour.is_some() || spec.rents_nodes());
     counted
-        .map(|item| Some(item.per_hour? * if item.estimated { ESTIMATED_FEE_ALLOWANCE } else { 1.0 }))
+        .map(|item| {
+            Some(item.per_hour? * if item.estimated { ESTIMATED_FEE_ALLOWANCE } else { 1.0 })
+        })
         .sum()
 }
 
@@ -80,7 +82,8 @@ impl Exposure {
         prices: Option<&PriceList>,
     ) -> Result<Self> {
         let rents = runs.iter().any(|(spec, _)| spec.rents_nodes());
-        let usual = if rents { expected_time(runs) * RENTED_TTL.0 + RENTED_TTL.1 } else { USUAL_TTL };
+        let usual =
+            if rents { expected_time(runs) * RENTED_TTL.0 + RENTED_TTL.1 } else { USUAL_TTL };
         let wanted = ttl.unwrap_or(Seconds((usual.0 / 60.0).ceil() * 60.0));
         // A cluster that is attached to is billed whether or not bakeoff uses it.
         let is_billed = |spec: &ClusterSpec, hourly: Option<Usd>| {
@@ -98,7 +101,9 @@ impl Exposure {
             if let Some((spec, ..)) = billed.iter().find(|(.., hourly)| hourly.is_none()) {
                 return Err(Error::input("its price is unknown, so no budget can be kept")
                     .at(&spec.name)
-                    .remedy("give --prices or the spec's `price`; `bakeoff plan` says what is missing"));
+                    .remedy(
+                        "give --prices or the spec's `price`; `bakeoff plan` says what is missing",
+                    ));
             }
             let hourly: Usd = billed.iter().filter_map(|(.., hourly)| *hourly).sum();
             if hourly.0 > 0.0 {

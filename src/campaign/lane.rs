@@ -82,7 +82,8 @@ impl<'a> Lane<'a> {
         let provider = cluster::provider(&directory.spec)?;
         let held = self.lease.insert(Held::record(&*provider, &directory.spec.name, ttl)?);
         let say = |message: &str| observer.status(self.index, message);
-        let cluster = self.cluster.insert(provider.provision(&held.lease, &directory.logs(), &say)?);
+        let cluster =
+            self.cluster.insert(provider.provision(&held.lease, &directory.logs(), &say)?);
         self.warnings.extend(cluster.warnings());
         let run = &mut directory.run;
         if !run.jobs.iter().any(|job| job.role.is_measured()) {
@@ -91,8 +92,10 @@ impl<'a> Lane<'a> {
         let changes = run.platform.iter().flat_map(|first| first.differences(cluster.platform()));
         let changes = changes.collect::<Vec<_>>().join("; ");
         if !changes.is_empty() {
-            return Err(Error::input(format!("the platform changed since the run began ({changes})"))
-                .remedy("restore it, or start a new run"));
+            return Err(Error::input(format!(
+                "the platform changed since the run began ({changes})"
+            ))
+            .remedy("restore it, or start a new run"));
         }
         directory.save()
     }
@@ -113,8 +116,10 @@ impl<'a> Lane<'a> {
                 self.losses += 1;
                 let loss = format!("{label} was discarded, since the cluster lost {nodes}");
                 if self.losses > MOST_LOSSES {
-                    return Err(Error::infrastructure(format!("{loss}, after {MOST_LOSSES} such losses"))
-                        .remedy("mend those nodes, or do without spot instances"));
+                    return Err(Error::infrastructure(format!(
+                        "{loss}, after {MOST_LOSSES} such losses"
+                    ))
+                    .remedy("mend those nodes, or do without spot instances"));
                 }
                 observer.status(self.index, &loss);
                 let message = format!("{}: {loss}, and repeated.", self.name());
@@ -144,7 +149,8 @@ impl<'a> Lane<'a> {
     /// Saves the profile first, so that a failed release loses nothing.
     pub fn end(mut self, observer: &dyn Observer) -> Ended {
         let summary = self.summarise();
-        let summary = self.failure.take().map_or(summary, Err).map_err(|error| error.at(self.name()));
+        let summary =
+            self.failure.take().map_or(summary, Err).map_err(|error| error.at(self.name()));
         self.cluster = None;
         let unreleased = self.lease.take().and_then(|held| {
             let state = if summary.is_ok() { "finished" } else { "stopped" };

@@ -38,7 +38,8 @@ impl Args {
             plan: Plan::new(&spec, &suite, self.limits.prices()?.as_ref()),
             exposure: self.limits.exposure(&[(&spec, &suite)])?,
         };
-        output.result(&planned, || runs::plan(&planned.plan) + &runs::exposure(&planned.exposure))?;
+        output
+            .result(&planned, || runs::plan(&planned.plan) + &runs::exposure(&planned.exposure))?;
         Ok(Ending::Done)
     }
 }

@@ -42,7 +42,8 @@ impl Args {
         for directory in directories.iter_mut().filter(|run| !measure::is_finished(run)) {
             if directory.spec.rents_nodes() && platforms.contains(&directory.spec.name) {
                 let why = "No second cluster is started while the first may still be running.";
-                let document = serde_json::json!({"runs": [], "warnings": warnings, "unreleased": true});
+                let document =
+                    serde_json::json!({"runs": [], "warnings": warnings, "unreleased": true});
                 output.result(&document, || why.to_owned())?;
                 return Ok(Ending::Unreleased);
             }

@@ -31,7 +31,9 @@ pub struct Lease {
 #[serde(tag = "provider", rename_all = "snake_case")]
 pub enum Resources {
     /// A directory, and the processes that carry the lease's id in their environment.
-    Local { directory: PathBuf },
+    Local {
+        directory: PathBuf,
+    },
     Ssh(ssh::Claim),
 }
 

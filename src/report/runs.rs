@@ -39,14 +39,21 @@ pub fn exposure(exposure: &Exposure) -> String {
     let line = |bill: &Bill| {
         let expected = or_unknown(bill.expected_usd);
         let notes: String = bill.notes.iter().map(|note| format!("        {note}\n")).collect();
-        format!("      {}: about {expected}, at most {}\n{notes}", bill.platform, or_unknown(bill.greatest_usd))
+        format!(
+            "      {}: about {expected}, at most {}\n{notes}",
+            bill.platform,
+            or_unknown(bill.greatest_usd)
+        )
     };
     let bills: String = exposure.bills.iter().map(line).collect();
-    let limit = format!("Limit every cluster ends itself after {}, finished or not", exposure.ttl_s);
+    let limit =
+        format!("Limit every cluster ends itself after {}, finished or not", exposure.ttl_s);
     if bills.is_empty() {
         return format!("{limit}\n");
     }
-    let total = exposure.greatest_cost_usd.map_or("an unknown sum".to_owned(), |usd| format!("at most {usd}"));
+    let total = exposure
+        .greatest_cost_usd
+        .map_or("an unknown sum".to_owned(), |usd| format!("at most {usd}"));
     format!("{limit}, having cost {total}\n{bills}")
 }
 

@@ -69,8 +69,17 @@ impl Daemon {
         });
         let (directory, lease) = (directory.to_owned(), lease.clone());
         let workers = spec.workers;
-        let mut daemon =
-            Self { platform, workers, directory, log, lease, process, requests, replies, served: 0 };
+        let mut daemon = Self {
+            platform,
+            workers,
+            directory,
+            log,
+            lease,
+            process,
+            requests,
+            replies,
+            served: 0,
+        };
         let ready = daemon.wait_for("ready", "HDFS and YARN to start", START_TIMEOUT, |_, _| {})?;
         let (release, native) = ready.split_once(' ').unwrap_or((&ready, ""));
         daemon.platform.software.hadoop = Some(release.to_owned());
@@ -111,7 +120,12 @@ impl Daemon {
     }
 }
 
-fn command(spec: &ClusterSpec, lease: &Lease, directory: &Path, build: &JvmBuild) -> Result<Command> {
+fn command(
+    spec: &ClusterSpec,
+    lease: &Lease,
+    directory: &Path,
+    build: &JvmBuild,
+) -> Result<Command> {
     let jdk = Jdk::standard()?;
     let mut command = Command::new(jdk.java());
     if !spec.local.cpus.is_empty() {

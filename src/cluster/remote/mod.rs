@@ -140,7 +140,8 @@ fn request_settings(spec: &ClusterSpec, lease: &Lease, site: &Site) -> Result<Pr
         ("master", sharing.master_memory, &[]),
     ] {
         // The cluster's own heap was chosen for its own size of container.
-        let options: Vec<String> = size.map(settings::heap).into_iter().chain(options.to_vec()).collect();
+        let options: Vec<String> =
+            size.map(settings::heap).into_iter().chain(options.to_vec()).collect();
         all.insert(format!("bakeoff.{side}.java.opts"), options.join(" "));
     }
     if !site.borrowed {

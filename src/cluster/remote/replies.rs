@@ -14,8 +14,9 @@ impl Replies {
     /// The replies to a request that was served, or that was given up for a lost node.
     pub fn read(directory: &Path) -> Result<Self> {
         let path = directory.join(FILE);
-        let bytes = fs::read(&path)
-            .map_err(|error| Error::infrastructure(format!("the driver left no replies: {error}")))?;
+        let bytes = fs::read(&path).map_err(|error| {
+            Error::infrastructure(format!("the driver left no replies: {error}"))
+        })?;
         let replies = Self(String::from_utf8_lossy(&bytes).into_owned());
         if replies.all("done").chain(replies.all("lost")).next().is_some() {
             return Ok(replies);

@@ -115,7 +115,12 @@ impl Survey {
         let slots = number(self.tasks_at_once()).unwrap_or_default();
         compare("slots", number(spec.slots), &slots, <str as PartialEq>::eq);
         for (key, stated, found, tolerance) in [
-            ("node.memory", stated.hardware.memory, self.least("memory").map(Bytes), MEMORY_TOLERANCE),
+            (
+                "node.memory",
+                stated.hardware.memory,
+                self.least("memory").map(Bytes),
+                MEMORY_TOLERANCE,
+            ),
             ("containers.node_memory", stated.sharing.node_memory, self.sharing.node_memory, 0.01),
         ] {
             let far = |(stated, found): &(Bytes, Bytes)| {
@@ -139,7 +144,10 @@ impl Survey {
         for name in ["instance_type", "cpu_model", "vcpus", "jdk", "native_libraries"] {
             if let Some(values) = self.text(name).filter(|_| self.values(name).len() > 1) {
                 let remedy = "The run measures their mixture.";
-                warn("unequal_workers", format!("the workers' {name} differs ({values}). {remedy}"));
+                warn(
+                    "unequal_workers",
+                    format!("the workers' {name} differs ({values}). {remedy}"),
+                );
             }
         }
         if self.nodes.len() < self.workers as usize {
@@ -153,7 +161,10 @@ impl Survey {
         }
         if borrowed {
             let remedy = "Run when it is idle, and repeat.";
-            warn("shared_cluster", format!("other users' jobs may have slowed the tasks. {remedy}"));
+            warn(
+                "shared_cluster",
+                format!("other users' jobs may have slowed the tasks. {remedy}"),
+            );
         }
         warnings
     }

@@ -75,7 +75,8 @@ impl Connection {
             self.heed_interrupt()?;
             let login = self.login.take().map_or_else(|| Login::open(&self.host), Ok);
             let attempt = login.and_then(|login| {
-                let lost = |error| Error::infrastructure(format!("the connection dropped: {error}"));
+                let lost =
+                    |error| Error::infrastructure(format!("the connection dropped: {error}"));
                 let answer = self.attempt(&login, script).map_err(lost)?;
                 self.login = Some(login);
                 Ok(answer)

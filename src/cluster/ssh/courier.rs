@@ -12,7 +12,8 @@ use crate::error::{Error, Result};
 use crate::units::Seconds;
 
 const FOLLOW: &str = include_str!("scripts/follow.sh");
-const COLLECT: &str = r#"cd "$OURS/$ERRAND"; tar -cf - --exclude=request.xml --exclude=ended -- * 2>/dev/null"#;
+const COLLECT: &str =
+    r#"cd "$OURS/$ERRAND"; tar -cf - --exclude=request.xml --exclude=ended -- * 2>/dev/null"#;
 const CLIENT_LOG: &str = "log";
 const LOG_LINES_SHOWN: usize = 6;
 
@@ -30,7 +31,8 @@ pub fn serve_script(client: &[&str]) -> String {
 impl Courier for SshCourier {
     fn carry(&mut self, errand: &Errand, progress: &dyn Fn(f64)) -> Result<()> {
         let feed = |input: &mut dyn Write| input.write_all(errand.request.as_bytes());
-        let follow = self.plot.script("follow the job", FOLLOW).set("ERRAND", errand.name).fed(&feed);
+        let follow =
+            self.plot.script("follow the job", FOLLOW).set("ERRAND", errand.name).fed(&feed);
         let began = Instant::now();
         loop {
             let state = self.connection.text(&follow)?;
@@ -40,7 +42,10 @@ impl Courier for SshCourier {
                 _ => {}
             }
             if Seconds::from(began.elapsed()) > errand.timeout {
-                return Err(Error::infrastructure(format!("waited {} for the job", errand.timeout)));
+                return Err(Error::infrastructure(format!(
+                    "waited {} for the job",
+                    errand.timeout
+                )));
             }
         }
         let collect = self.plot.script("fetch the history", COLLECT).set("ERRAND", errand.name);

@@ -47,7 +47,9 @@ impl Gateway {
             .and_then(|said| Replies(said).one::<String>("Hadoop"))
             .map_err(|error| error.remedy("set ssh.client to the `hadoop` command's whole path"));
         let space = ask("reach the cluster's file system", SPACE)
-            .map_err(|error| error.remedy("if the cluster has Kerberos, run `kinit` on the gateway"))
+            .map_err(|error| {
+                error.remedy("if the cluster has Kerberos, run `kinit` on the gateway")
+            })
             .and_then(|table| enough(data, available(&table)?, "use a smaller suite"));
         Ok(vec![
             Check::new("SSH", Ok(format!("{} answers", self.claim.hosts[0]))),
@@ -67,7 +69,9 @@ fn available(table: &str) -> Result<Bytes> {
 impl Provider for Gateway {
     fn examine(&self, data: Bytes) -> Vec<Check> {
         let mut checks = Payload::examine(&self.spec);
-        checks.extend(self.examine_host(data).unwrap_or_else(|error| vec![Check::new("SSH", Err(error))]));
+        checks.extend(
+            self.examine_host(data).unwrap_or_else(|error| vec![Check::new("SSH", Err(error))]),
+        );
         checks
     }
 
@@ -79,14 +83,22 @@ impl Provider for Gateway {
         Resources::Ssh(self.claim.clone())
     }
 
-    fn provision(&self, lease: &Lease, logs: &Path, say: &dyn Fn(&str)) -> Result<Box<dyn Cluster>> {
+    fn provision(
+        &self,
+        lease: &Lease,
+        logs: &Path,
+        say: &dyn Fn(&str),
+    ) -> Result<Box<dyn Cluster>> {
         let payload = Payload::prepare(&self.spec, say)?;
         let mut connection = self.claim.host(0)?.connect()?;
         let plot = self.claim.plot(&lease.id, 0);
         let data = format!("bakeoff-{}", lease.id);
         // The user's profile sets up the client, and may change the directory.
         let client = ["bash", "-lc", r#"exec "$@""#, "bash", self.client()];
-        let files = [("serve", serve_script(&client)), ("cleaning.xml", remote::cleaning(&lease.id, &data))];
+        let files = [
+            ("serve", serve_script(&client)),
+            ("cleaning.xml", remote::cleaning(&lease.id, &data)),
+        ];
         plot.occupy(&mut connection, lease)?;
         payload.deliver(&mut connection, &plot, &files)?;
         say("surveying the workers");

@@ -78,7 +78,8 @@ impl Host {
             ("%r", self.setting("user")),
         ];
         let replaced = |part: &str| {
-            let replace = |text: String, (token, value): &(&str, &str)| text.replace(token, &written(value));
+            let replace =
+                |text: String, (token, value): &(&str, &str)| text.replace(token, &written(value));
             tokens.iter().fold(part.to_owned(), replace)
         };
         text.split("%%").map(replaced).collect::<Vec<_>>().join("%")

@@ -43,9 +43,11 @@ impl KnownKeys {
         let mut known = Self { name, trusted: Vec::new(), revoked: Vec::new(), newcomers };
         for file in own.into_iter().chain(files(host, "globalknownhostsfile")) {
             // ssh-keygen knows hashed names, patterns and negations.
-            let found = Command::new("ssh-keygen").args(["-F", &known.name, "-f"]).arg(file).output();
-            let found = found
-                .map_err(|error| Error::infrastructure(format!("cannot run `ssh-keygen`: {error}")))?;
+            let found =
+                Command::new("ssh-keygen").args(["-F", &known.name, "-f"]).arg(file).output();
+            let found = found.map_err(|error| {
+                Error::infrastructure(format!("cannot run `ssh-keygen`: {error}"))
+            })?;
             for line in String::from_utf8_lossy(&found.stdout).lines() {
                 match line.split_whitespace().collect::<Vec<_>>()[..] {
                     ["@revoked", _, _, key, ..] => known.revoked.push(key.to_owned()),
@@ -79,11 +81,14 @@ impl KnownKeys {
         }
         if !self.trusted.is_empty() {
             return Err(Error::input("its host key has changed; somebody may be posing as it")
-                .remedy(format!("if it was reinstalled, run `ssh-keygen -R '{name}'` and log in once")));
+                .remedy(format!(
+                    "if it was reinstalled, run `ssh-keygen -R '{name}'` and log in once"
+                )));
         }
         let Some(file) = &self.newcomers else {
-            return Err(Error::input(format!("no host key is on record for {name}"))
-                .remedy("log in once with `ssh` and check its fingerprint; certificates do not count"));
+            return Err(Error::input(format!("no host key is on record for {name}")).remedy(
+                "log in once with `ssh` and check its fingerprint; certificates do not count",
+            ));
         };
         // A key starts with its type, as a string behind four bytes of length.
         let kind = shown.get(3).and_then(|length| shown.get(4..4 + usize::from(*length)));

@@ -21,7 +21,8 @@ const MASTER_SERVERS: &str = "org.apache.hadoop.yarn.server.resourcemanager.Reso
     org.apache.hadoop.hdfs.server.namenode.NameNode";
 const WORKER_SERVERS: &str = "org.apache.hadoop.hdfs.server.datanode.DataNode \
     org.apache.hadoop.yarn.server.nodemanager.NodeManager";
-const LAST_WORDS: &str = r#"cd "$OURS/logs"; [[ ! -s ended ]] || fail "$(tail "$(head -n 1 ended).log")""#;
+const LAST_WORDS: &str =
+    r#"cd "$OURS/logs"; [[ ! -s ended ]] || fail "$(tail "$(head -n 1 ended).log")""#;
 
 #[derive(Clone)]
 pub struct Installation {
@@ -112,9 +113,12 @@ pub struct BareHosts {
 impl Provider for BareHosts {
     fn examine(&self, data: Bytes) -> Vec<Check> {
         let mut checks = Payload::examine(&self.spec);
-        match Payload::of(&self.spec).and_then(|payload| Ok((payload, self.hosts.probe(&self.spec)?))) {
+        match Payload::of(&self.spec)
+            .and_then(|payload| Ok((payload, self.hosts.probe(&self.spec)?)))
+        {
             Ok((payload, (_, probes))) => {
-                checks.push(Check::new("SSH", Ok(format!("{} host(s) answer", probes.hosts.len()))));
+                checks
+                    .push(Check::new("SSH", Ok(format!("{} host(s) answer", probes.hosts.len()))));
                 checks.extend(probes.checks(&self.spec, &payload, data));
             }
             Err(error) => checks.push(Check::new("SSH", Err(error))),
@@ -130,7 +134,12 @@ impl Provider for BareHosts {
         Resources::Ssh(self.hosts.claim())
     }
 
-    fn provision(&self, lease: &Lease, logs: &Path, say: &dyn Fn(&str)) -> Result<Box<dyn Cluster>> {
+    fn provision(
+        &self,
+        lease: &Lease,
+        logs: &Path,
+        say: &dyn Fn(&str),
+    ) -> Result<Box<dyn Cluster>> {
         self.hosts.start(&self.spec, lease, logs, say)
     }
 }

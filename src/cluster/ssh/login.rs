@@ -46,7 +46,8 @@ impl Login {
         let user = host.setting("user");
         let files = host.paths("identityfile");
         let by_file = |file| self.session.userauth_pubkey_file(user, None, file, None).is_ok();
-        if files.iter().any(|file| file.is_file() && by_file(file)) || self.by_agent(host).is_some() {
+        if files.iter().any(|file| file.is_file() && by_file(file)) || self.by_agent(host).is_some()
+        {
             return Ok(());
         }
         // A connection that broke meanwhile says nothing about the keys.

@@ -30,9 +30,9 @@ pub fn provider(spec: &ClusterSpec) -> Result<Box<dyn Provider>> {
             let hosts = Installation { config, master, workers, directory };
             Ok(Box::new(installation::BareHosts { spec: spec.clone(), hosts }))
         }
-        (None, None) => Err(Error::input("it names no hosts")
-            .at(&spec.name)
-            .remedy("give ssh.gateway to use a Hadoop that is there, or ssh.master and ssh.workers")),
+        (None, None) => Err(Error::input("it names no hosts").at(&spec.name).remedy(
+            "give ssh.gateway to use a Hadoop that is there, or ssh.master and ssh.workers",
+        )),
     }
 }
 

@@ -27,7 +27,10 @@ enum Hadoop {
     /// The host has its own.
     Theirs,
     FromMaven,
-    Tarball { source: String, sha512: String },
+    Tarball {
+        source: String,
+        sha512: String,
+    },
 }
 
 pub struct Payload {
@@ -46,7 +49,8 @@ impl Payload {
             None if spec.ssh.gateway.is_some() => Hadoop::Theirs,
             None => Hadoop::FromMaven,
         };
-        let version = spec.hadoop.version.as_deref().filter(|_| matches!(hadoop, Hadoop::FromMaven));
+        let version =
+            spec.hadoop.version.as_deref().filter(|_| matches!(hadoop, Hadoop::FromMaven));
         Ok(Self { build: JvmBuild::locate(version.unwrap_or(DEFAULT_HADOOP))?, hadoop })
     }
 
@@ -68,7 +72,9 @@ impl Payload {
 
     fn local_tarball(&self) -> Option<(&Path, &str)> {
         match &self.hadoop {
-            Hadoop::Tarball { source, sha512 } if !is_url(source) => Some((Path::new(source), sha512)),
+            Hadoop::Tarball { source, sha512 } if !is_url(source) => {
+                Some((Path::new(source), sha512))
+            }
             _ => None,
         }
     }
@@ -109,7 +115,8 @@ impl Payload {
         let feed = |input: &mut dyn Write| self.pack(files, input);
         let mut script = plot.script("install", UNPACK).fed(&feed).patience(UNPACK_PATIENCE);
         if let Hadoop::Tarball { source, sha512 } = &self.hadoop {
-            script = script.set("SHA512", sha512).set("URL", if is_url(source) { source } else { "" });
+            script =
+                script.set("SHA512", sha512).set("URL", if is_url(source) { source } else { "" });
         }
         connection.text(&script).map(drop)
     }

@@ -70,7 +70,8 @@ impl Probe {
 
     pub fn java(&self) -> Result<&Java> {
         let remedy = "install JDK 17 there, or point jvm.home at one";
-        let java = self.java.as_ref().ok_or_else(|| Error::input("it has no Java").remedy(remedy))?;
+        let java =
+            self.java.as_ref().ok_or_else(|| Error::input("it has no Java").remedy(remedy))?;
         if !JAVA_RELEASES.contains(&java.release) {
             return Err(Error::input(format!("it has Java {}", java.release)).remedy(remedy));
         }
@@ -113,15 +114,17 @@ impl Probes {
             Ok(found.into_iter().take(3).collect::<Vec<_>>().join("; "))
         };
         let disk = |host: &Probe| {
-            usable_by_yarn(Path::new(&host.directory))
-                .map_err(|error| error.remedy("set ssh.directory to one without spaces or symbols"))?;
+            usable_by_yarn(Path::new(&host.directory)).map_err(|error| {
+                error.remedy("set ssh.directory to one without spaces or symbols")
+            })?;
             let works = self.workers().iter().any(|worker| worker.name == host.name);
             let share = if works { data.0 / self.workers().len() as u64 } else { 0 };
             let remedy = "free some space, set ssh.directory, or use a smaller suite";
             enough(Bytes(share + payload.size().0), host.free, remedy)
         };
         let memory = |host: &Probe| {
-            let needed = settings::node_memory(self.sharing(spec))?.0.saturating_add(SERVER_MEMORY.0);
+            let needed =
+                settings::node_memory(self.sharing(spec))?.0.saturating_add(SERVER_MEMORY.0);
             enough(Bytes(needed), host.memory, "use fewer slots or smaller containers")
         };
         let ports = |master: &Probe| {
@@ -138,7 +141,10 @@ impl Probes {
         };
         vec![
             Check::new("addresses", each(&self.hosts, &address)),
-            Check::new("Java", each(&self.hosts, &|host| Ok(format!("Java {}", host.java()?.release)))),
+            Check::new(
+                "Java",
+                each(&self.hosts, &|host| Ok(format!("Java {}", host.java()?.release))),
+            ),
             Check::new("disk", each(&self.hosts, &disk)),
             Check::new("memory", each(self.workers(), &memory)),
             Check::new("ports", each(&self.hosts[..1], &ports)),

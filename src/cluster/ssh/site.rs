@@ -73,7 +73,12 @@ impl Site<'_> {
         ];
         // Each part of Hadoop loads its defaults after the other parts' files.
         let xml = hadoop_xml::text(&self.properties(&host.address, ours, opens));
-        let sites = ["conf/core-site.xml", "conf/hdfs-site.xml", "conf/yarn-site.xml", "conf/mapred-site.xml"];
+        let sites = [
+            "conf/core-site.xml",
+            "conf/hdfs-site.xml",
+            "conf/yarn-site.xml",
+            "conf/mapred-site.xml",
+        ];
         files.extend(sites.map(|name| (name, xml.clone())));
         Ok(files)
     }
@@ -83,13 +88,18 @@ impl Site<'_> {
         let mut all = settings::properties(DEFAULTS);
         all.extend(settings::properties([
             ("dfs.replication", spec.workers.min(3).to_string()),
-            ("yarn.app.mapreduce.am.command-opts", settings::heap(sharing.master_memory.unwrap_or_default())),
+            (
+                "yarn.app.mapreduce.am.command-opts",
+                settings::heap(sharing.master_memory.unwrap_or_default()),
+            ),
             ("yarn.app.mapreduce.am.admin-command-opts", opens.to_owned()),
         ]));
         all.extend(settings::of_jobs(spec, sharing));
         all.extend(settings::of_servers(spec, sharing, self.lease_id));
         let fixed = MASTER_SERVICES.iter().zip(first_port..);
-        all.extend(settings::properties(fixed.map(|(name, port)| (name, format!("{master}:{port}")))));
+        all.extend(settings::properties(
+            fixed.map(|(name, port)| (name, format!("{master}:{port}"))),
+        ));
         all.extend(settings::properties(OWN_SERVICES.map(|name| (name, format!("{address}:0")))));
         // A spec cannot move these, so nothing outside the directory is formatted or written.
         all.extend(settings::properties([

@@ -2,7 +2,11 @@
 
 pub mod backoff;
 pub mod client;
+pub mod ec2;
 pub mod emr;
 pub mod failure;
 pub mod prices;
+pub mod query;
 pub mod s3;
+mod transport;
+pub mod xml;

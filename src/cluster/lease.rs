@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Provider, local, ssh};
+use super::{Provider, ec2, local, ssh};
 use crate::error::{Error, Result};
 use crate::store::file::Format;
 use crate::units::Seconds;
@@ -35,6 +35,7 @@ pub enum Resources {
         directory: PathBuf,
     },
     Ssh(ssh::Claim),
+    Ec2(ec2::Claim),
 }
 
 impl Lease {
@@ -124,6 +125,7 @@ impl Held {
     pub fn release(self) -> Result<(), Warning> {
         let released = match &self.lease.resources {
             Resources::Local { directory } => local::release(&self.lease.id, directory),
+            Resources::Ec2(claim) => claim.release(&self.lease.id),
             Resources::Ssh(claim) => claim.release(&self.lease.id),
         };
         released.map_err(|error| {

@@ -1,5 +1,6 @@
 //! Providers, and the leases on what they create. Knows nothing of benchmarks.
 
+mod ec2;
 mod hadoop_xml;
 pub mod interrupt;
 pub mod jvm_build;
@@ -123,6 +124,7 @@ pub fn provider(spec: &ClusterSpec) -> Result<Box<dyn Provider>> {
     match spec.provider {
         ProviderKind::Local => Ok(Box::new(local::Local::new(spec))),
         ProviderKind::Ssh => ssh::provider(spec),
+        ProviderKind::Ec2 => Ok(Box::new(ec2::Instances::new(spec)?)),
         remote => Err(Error::input(format!("this release cannot provision `{remote}` clusters"))
             .at(&spec.name)
             .remedy("use `provider: local`; this spec still serves predict, size and import")),

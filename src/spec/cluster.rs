@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::emr::{self, Emr};
+use super::ec2::Ec2;
 use super::secrets;
 use super::sections::{Aws, Containers, Hadoop, Jvm, Local, Network, Node, is_default};
 use super::ssh::{self, Ssh};
@@ -57,6 +58,8 @@ pub struct ClusterSpec {
     pub aws: Aws,
     #[serde(default, skip_serializing_if = "is_default")]
     pub emr: Emr,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ec2: Ec2,
     #[serde(default, skip_serializing_if = "is_default")]
     pub price: Option<Price>,
 }
@@ -185,6 +188,7 @@ impl ClusterSpec {
         )?;
         ssh::check(self)?;
         emr::check(self)?;
+        self.ec2.check(self.provider)?;
         let on_aws = self.on_aws();
         require(on_aws || is_default(&self.aws), "aws", "it is for ec2 and emr", "remove it")?;
         let local = self.provider == ProviderKind::Local;

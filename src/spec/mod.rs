@@ -2,6 +2,7 @@
 
 mod cluster;
 pub mod emr;
+pub mod ec2;
 pub mod night;
 pub mod secrets;
 mod sections;

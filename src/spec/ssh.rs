@@ -11,7 +11,7 @@ use super::yaml::{Invalid, require};
 use super::{ClusterSpec, secrets};
 use crate::trace::ProviderKind;
 
-const MAX_HOSTS: usize = 200;
+pub const MAX_HOSTS: usize = 200;
 const SHA512_DIGITS: usize = 128;
 
 section! {

@@ -1,0 +1,109 @@
+//! Finds what leases have created, and removes it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::checks::listed;
+use super::{name_for, wait};
+use crate::aws::client::{Account, Aws};
+use crate::aws::ec2::{Ec2, Tags};
+use crate::cluster::lease::{Lease, Resources};
+use crate::cluster::tags;
+use crate::error::{Error, Result};
+
+/// A bare-metal instance takes this long to terminate; others take a minute.
+const TERMINATION: Duration = Duration::from_secs(20 * 60);
+
+/// Where a lease's resources are. What they are follows from its id.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Claim {
+    #[serde(flatten)]
+    pub account: Account,
+    /// Unknown only if the credentials did not work, and then nothing was created.
+    pub account_id: Option<String>,
+}
+
+/// A resource is a lease's if it both carries the lease's tag and is named after it. EMR's
+/// instances, which inherit the tag, are not; nor is a copy that somebody made with its tags.
+fn owner<'a>(name: &str, tags: &'a Tags) -> Option<&'a str> {
+    tags.get(tags::LEASE).map(String::as_str).filter(|id| name == name_for(id))
+}
+
+impl Claim {
+    pub fn release(&self, lease_id: &str) -> Result<()> {
+        let Some(number) = &self.account_id else { return Ok(()) };
+        let aws = Aws::at(&self.account)?;
+        aws.require_account(number)?;
+        let (ec2, name) = (Ec2::new(aws), name_for(lease_id));
+        let ours = |name: &str, tags: &Tags| owner(name, tags) == Some(lease_id);
+        // A new instance may not be listed yet, but it keeps its group from being deleted. So
+        // the lease is over when the group is gone, and no request on its way can then launch.
+        let gone = wait::until(TERMINATION, || {
+            let mut instances = ec2.instances(&name)?;
+            instances.retain(|it| ours(&it.key, &it.tags) && it.state != "terminated");
+            let running = instances.iter().filter(|it| !it.is_ending()).map(|it| it.id.clone());
+            terminate(&ec2, &running.collect::<Vec<_>>())?;
+            if !instances.is_empty() {
+                return Ok(None);
+            }
+            for group in ec2.groups(&name)?.iter().filter(|it| ours(&it.name, &it.tags)) {
+                match ec2.delete_group(&group.id) {
+                    Err(failure) if failure.code == "DependencyViolation" => return Ok(None),
+                    deleted => deleted?,
+                }
+            }
+            Ok(Some(()))
+        })?;
+        gone.ok_or_else(|| {
+            Error::infrastructure(format!("the security group {name} is still in use"))
+        })?;
+        for key in ec2.keys(&name)?.iter().filter(|it| ours(&it.name, &it.tags)) {
+            ec2.delete_key(&key.name)?;
+        }
+        Ok(())
+    }
+}
+
+/// Instances that EC2 does not know yet are left for the caller's next round.
+fn terminate(ec2: &Ec2, ids: &[String]) -> Result<()> {
+    if ids.is_empty() {
+        return Ok(());
+    }
+    match ec2.terminate(ids) {
+        Err(failure) if failure.code != "InvalidInstanceID.NotFound" => Err(failure.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Terminates some of the instances that have this key.
+pub fn terminate_and_wait(ec2: &Ec2, key: &str, ids: &[String]) -> Result<()> {
+    let mut left = ids.to_vec();
+    let ended = wait::until(TERMINATION, || {
+        terminate(ec2, &left)?;
+        let instances = ec2.instances(key)?;
+        left.retain(|id| !instances.iter().any(|it| it.id == *id && it.is_ending()));
+        Ok(left.is_empty().then_some(()))
+    })?;
+    ended.ok_or_else(|| Error::infrastructure(format!("{} did not terminate", listed(&left))))
+}
+
+/// The leases that still have something in this account and region, whoever recorded them.
+pub fn tagged(aws: &'static Aws) -> Result<Vec<Lease>> {
+    let (ec2, pattern) = (Ec2::new(aws), name_for("*"));
+    let instances = ec2.instances(&pattern)?.into_iter().filter(|it| !it.is_ending());
+    let named = ec2.groups(&pattern)?.into_iter().chain(ec2.keys(&pattern)?);
+    let claim = Claim { account: aws.pinned(), account_id: Some(aws.caller()?.account.clone()) };
+    let lease = |(name, tags): (String, Tags)| {
+        let lease = Lease {
+            id: owner(&name, &tags)?.to_owned(),
+            platform: format!("EC2 in {}", aws.region()),
+            expires: tags.get(tags::EXPIRES)?.parse().ok()?,
+            resources: Resources::Ec2(claim.clone()),
+        };
+        Some((name, lease))
+    };
+    let resources = named.map(|it| (it.name, it.tags)).chain(instances.map(|it| (it.key, it.tags)));
+    Ok(resources.filter_map(lease).collect::<BTreeMap<_, _>>().into_values().collect())
+}

@@ -44,12 +44,21 @@ need_test_tools() {
     rustup component add clippy rustfmt >&2
   fi
   local tools="${XDG_CACHE_HOME:-$HOME/.cache}/bakeoff/test-tools"
-  PATH="$PATH:$tools/bin"
-  if ! has moto_server; then
+  PATH="$tools/bin:$PATH:$tools/opentofu/bin"
+  local packages=('moto[awslambda,events,s3]~=5.2' flask flask-cors mypy pytest ruff 'types-boto3[ec2,emr]')
+  if [[ $(cat "$tools/packages" 2>/dev/null) != "${packages[*]}" ]]; then
     need python3 python3 python
     python3 -c 'import ensurepip' 2>/dev/null || install_package python3-venv python
-    say "Installing moto, the AWS emulator, into $tools."
+    say "Installing moto, the AWS emulator, and Python's linters into $tools."
     python3 -m venv "$tools"
-    "$tools/bin/pip" install --quiet 'moto[s3]~=5.1' flask flask-cors >&2
+    "$tools/bin/pip" install --quiet "${packages[@]}" >&2
+    echo "${packages[*]}" >"$tools/packages"
+  fi
+  if ! has tofu && has micromamba; then
+    say "Installing OpenTofu and its providers (1.4 GB) into $tools."
+    micromamba create --yes --quiet --prefix "$tools/opentofu" --channel conda-forge \
+      opentofu terraform-provider-aws terraform-provider-archive >&2
+  elif ! has tofu; then
+    say "The test of terraform/ is skipped until OpenTofu or micromamba is installed."
   fi
 }

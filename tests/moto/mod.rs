@@ -22,6 +22,7 @@ impl Moto {
         };
         let mut server = Command::new(program)
             .args(["--host", "127.0.0.1", "--port", "0"])
+            .env("MOTO_IAM_LOAD_MANAGED_POLICIES", "true")
             .stdout(Stdio::null())
             .stderr(Stdio::piped())
             .spawn()

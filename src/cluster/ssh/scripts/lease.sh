@@ -57,7 +57,7 @@ occupy() {
     mkdir -m 700 -- "$OURS"
     BAKEOFF_TIMER=$NAME setsid -f bash -c \
       "$(declare -p LEASE OURS SECONDS_LEFT; declare -f fail end_marked remove)"$'
-      sleep "$SECONDS_LEFT" && remove' </dev/null >/dev/null 2>&1
+      sleep "$SECONDS_LEFT"; remove' </dev/null >/dev/null 2>&1
   fi
   printf '%s\n' "$OURS"
 }

@@ -1,0 +1,172 @@
+//! Installing Hadoop, attaching to it, and what happens when connections, nodes or bakeoff fail.
+
+use std::fs::{self, File};
+use std::process::{Child, Stdio};
+
+use serde_json::Value;
+
+use super::Site;
+use super::hosts::{Host, eventually, in_own_network, shell};
+
+const SUITE: &str = "
+maps: 2
+reduces: 1
+input_sizes: [1 MB]
+map_computations: [500]
+map_selectivities: [1]
+reduce_computations: [500]
+reduce_selectivities: [1]
+slow_start: 1
+";
+
+/// Spares the two cores that all hosts share.
+const QUICK: &str = "
+jvm: {options: [-XX:TieredStopAtLevel=1, -XX:+UseSerialGC, -Xverify:none]}
+hadoop:
+  properties:
+    yarn.app.mapreduce.am.command-opts: -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xverify:none
+    yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms: 300
+    yarn.resourcemanager.nodemanagers.heartbeat-interval-ms: 300
+    yarn.nm.liveness-monitor.expiry-interval-ms: 12000
+    note: \"$(touch hit); <a & 'b'>\"
+    fs.s3a.secret.key: hunter2
+";
+
+impl Site {
+    fn run(&self, name: &str, arguments: &str) -> Child {
+        let log = File::create(self.scratch.path(&format!("{name}.log"))).unwrap();
+        let arguments = format!("run {name}.yaml --suite suite.yaml --out {name} --json {arguments}");
+        self.scratch.command(&arguments).stdout(Stdio::piped()).stderr(log).spawn().unwrap()
+    }
+
+    fn await_log(&self, name: &str, phrase: &str) {
+        eventually(phrase, || {
+            let log = self.read(&format!("{name}.log"));
+            assert!(!log.contains("error: "), "{log}");
+            log.contains(phrase)
+        });
+    }
+
+    fn finish(&self, name: &str, run: Child) -> Value {
+        let output = run.wait_with_output().unwrap();
+        assert!(output.status.success(), "{}", self.read(&format!("{name}.log")));
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+}
+
+fn running(host: &Host, program: &str) -> Vec<String> {
+    let processes = host.processes().into_iter();
+    processes.filter(|(_, command)| command.contains(program)).map(|(id, _)| id).collect()
+}
+
+fn signal(name: &str, ids: &[String]) {
+    shell(&format!("kill -{name} {}", ids.join(" ")));
+}
+
+#[test]
+fn an_installed_cluster_survives_cuts_lends_itself_and_leaves_nothing() {
+    in_own_network(|| {
+        let own = "provider: ssh\nslots: 1\nssh: {config: config, master: h0, workers: [h1, h2]}";
+        let files = [("own.yaml", &*format!("{own}{QUICK}")), ("suite.yaml", SUITE)];
+        let site = Site::start(4, "Host h0 h1 h2\nProxyJump h3", &files);
+        let [master, first, second, jump] = &site.hosts[..] else { unreachable!() };
+        for host in [master, first, second] {
+            let key = format!("from=\"{}\" {}", jump.address, site.read("key.pub"));
+            fs::write(host.path("authorized_keys"), key).unwrap();
+        }
+        let a_task_runs = || [first, second].iter().any(|host| !running(host, "YarnChild").is_empty());
+
+        let own = site.run("own", "");
+        site.await_log("own", "own: generate");
+        eventually("the job is submitted", || !running(master, "OneRequest").is_empty());
+        let frozen = running(second, "NodeManager");
+        eventually("a task starts", a_task_runs);
+        signal("STOP", &frozen);
+        site.await_log("own", "generate was discarded, since the cluster lost 192.0.2.12");
+        signal("CONT", &frozen);
+
+        site.await_log("own", "own: benchmark 1");
+        eventually("a task starts", a_task_runs);
+        let owner = [own.id().to_string()];
+        signal("STOP", &owner);
+        signal("KILL", &[running(master, "sshd: "), running(jump, "sshd: ")].concat());
+        eventually("the job ends unwatched", || running(master, "OneRequest").is_empty());
+        attach(&site);
+        signal("CONT", &owner);
+
+        let outcome = site.finish("own", own);
+        let run = &outcome["runs"][0];
+        assert_eq!((&run["jobs"], &run["tasks"]), (&1.into(), &3.into()));
+        assert_eq!(site.read("own.log").matches("own: benchmark 1\n").count(), 1);
+        let platform = &run["platform"];
+        assert_eq!(platform["software"]["hadoop"], "3.4.2");
+        assert_eq!(platform["software"]["native_libraries"], false);
+        assert!(platform["hardware"]["cores"].as_u64().unwrap() >= 1, "{platform}");
+        assert!(run["quality"]["steal_worst"].as_f64().unwrap() < 1.0, "{run}");
+        assert!(outcome["warnings"].to_string().contains("lost_node"), "{outcome}");
+        eventually("the hosts are clean", || site.leftovers().is_empty());
+
+        let model = site.scratch.json("fit own borrowed -o model.json");
+        assert_eq!(model["phases"]["map"]["pairs"], 2);
+        let here = site.scratch.path("");
+        let settings = shell(&format!("cat {}own/histories/1-1/*_conf.xml", here.display()));
+        assert!(settings.contains("$(touch hit); &lt;a &amp; 'b'"), "{settings}");
+        let holders = shell(&format!("cd {}; grep -rl hunter2 . | sort", here.display()));
+        assert_eq!(holders, "./borrowed.yaml\n./own.yaml\n");
+    });
+}
+
+/// Runs the suite through the installed cluster's master, as on a cluster of somebody else's.
+fn attach(site: &Site) {
+    let master = &site.hosts[0];
+    let home = master.path("home");
+    let client = shell(&format!("printf %s {}/bakeoff-*/client", home.display()));
+    let state = || {
+        let servers = site.hosts.iter().flat_map(|host| running(host, ".server."));
+        (shell(&format!("{client} fs -ls -C; ls {}", home.display())), servers.collect::<Vec<_>>())
+    };
+    let before = state();
+    let directory = master.path("a b;$(touch hit)'");
+    fs::create_dir(&directory).unwrap();
+    let ssh = format!("{{config: config, gateway: h0, client: {client}, directory: {directory:?}}}");
+    let quick = QUICK.replace("hadoop:", "hadoop:\n  queue: default");
+    site.write("borrowed.yaml", &format!("provider: ssh\nssh: {ssh}{quick}"));
+
+    let outcome = site.finish("borrowed", site.run("borrowed", ""));
+    assert!(outcome["warnings"].to_string().contains("shared_cluster"), "{outcome}");
+    let run: Value = serde_json::from_str(&site.read("borrowed/run.json")).unwrap();
+    assert_eq!(run["workers"], 2);
+    assert_eq!(state(), before);
+    assert_eq!(fs::read_dir(directory).unwrap().count(), 0);
+}
+
+#[test]
+fn a_tarball_is_installed_and_ends_at_its_deadline_without_bakeoff() {
+    in_own_network(|| {
+        let site = Site::start(1, "", &[("suite.yaml", SUITE)]);
+        // The release's layout, around the jars that Maven resolved.
+        let jar = site.scratch.json("agent")["jar"].as_str().unwrap().replace("bakeoff.jar", "lib");
+        let sum = shell(&format!(
+            "cd {}; mkdir -p hadoop-3/share/hadoop/common; ln -s {jar} hadoop-3/share/hadoop/common
+             tar -ch hadoop-3 | gzip -1 >release.tar.gz; sha512sum release.tar.gz | cut -c-128",
+            site.scratch.path("").display()
+        ));
+        let spec = "provider: ssh\nslots: 1\nssh: {config: config, master: h0, workers: [h0]}";
+        site.write("own.yaml", &format!("{spec}\nhadoop: {{tarball: release.tar.gz, sha512: {sum}}}"));
+        let mut run = site.run("own", "--ttl 1h");
+        site.await_log("own", "surveying");
+        run.kill().unwrap();
+        run.wait().unwrap();
+
+        let host = &site.hosts[0];
+        eventually("the worker runs", || !running(host, "NodeManager").is_empty());
+        let timer = running(host, "sleep\u{0}3");
+        let seconds = fs::read_to_string(format!("/proc/{}/cmdline", timer[0])).unwrap();
+        let seconds: u32 = seconds.split('\0').nth(1).unwrap().parse().unwrap();
+        assert!((3300..=3601).contains(&seconds), "{seconds}");
+        // The hour passes.
+        signal("ALRM", &timer);
+        eventually("the host is clean", || site.leftovers().is_empty());
+        assert_eq!(site.scratch.json("gc")["leases"].as_array().unwrap().len(), 1);
+    });
+}

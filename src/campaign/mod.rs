@@ -1,8 +1,12 @@
 //! Many runs to one end.
 
+pub mod choose;
+pub mod comparing;
 pub mod demo;
 pub mod exposure;
 pub mod fitting;
 mod lane;
 pub mod measure;
+pub mod measurements;
+pub mod nightly;
 pub mod plan;

@@ -12,12 +12,13 @@ const SPECS: [(&str, &str); 3] = [
     ("ssh", include_str!("../../specs/clusters/on-prem.yaml")),
     ("emr", include_str!("../../specs/clusters/emr.yaml")),
 ];
+const BAKEOFF: (&str, &str) = ("bakeoff", include_str!("../../specs/bakeoffs/template.yaml"));
 
-/// Write a cluster spec, or a suite, to start from
+/// Write a cluster spec, a suite or a bake-off to start from
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  bakeoff init old.yaml\n  bakeoff init mine.yaml --suite full")]
 pub struct Args {
-    /// The file to write [default: cluster.yaml, or suite.yaml]
+    /// The file to write [default: cluster.yaml, suite.yaml or bakeoff.yaml]
     file: Option<PathBuf>,
     #[arg(long, default_value = "local", value_parser = SPECS.map(|(name, _)| name))]
     /// Who provides the cluster
@@ -25,18 +26,24 @@ pub struct Args {
     /// Write a copy of this built-in suite in place of a cluster spec
     #[arg(long, conflicts_with = "provider", value_parser = BUILT_IN_SUITES.map(|(name, _)| name))]
     suite: Option<String>,
+    /// Write a bake-off file, for `choose`, in place of a cluster spec
+    #[arg(long, conflicts_with_all = ["provider", "suite"])]
+    bakeoff: bool,
 }
 
 impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let wanted = self.suite.as_ref().unwrap_or(&self.provider);
-        let templates = SPECS.iter().chain(&BUILT_IN_SUITES).filter(|(name, _)| name == wanted);
+        let wanted = if self.bakeoff { BAKEOFF.0 } else { wanted };
+        let templates = SPECS.iter().chain(&BUILT_IN_SUITES).chain([&BAKEOFF]);
+        let templates = templates.filter(|(name, _)| *name == wanted);
         // The schema that a shipped file points to is not beside the copy.
         let text: String = templates
             .flat_map(|(_, text)| text.split_inclusive('\n'))
             .filter(|line| !line.contains("$schema"))
             .collect();
         let standard = if self.suite.is_some() { "suite.yaml" } else { "cluster.yaml" };
+        let standard = if self.bakeoff { "bakeoff.yaml" } else { standard };
         let path = self.file.unwrap_or_else(|| standard.into());
         if path.exists() {
             return Err(Error::input("it exists already")

@@ -1,6 +1,9 @@
 //! The command line: one thin file for each command.
 
 mod agent;
+mod check;
+mod choose;
+mod compare;
 mod demo;
 mod doctor;
 mod fit;
@@ -13,6 +16,7 @@ mod output;
 mod plan;
 mod predict;
 mod prices;
+mod publish;
 mod resume;
 mod run;
 mod schema;
@@ -54,6 +58,10 @@ enum Command {
     Night(night::Args),
     Predict(predict::Args),
     Size(size::Args),
+    Choose(choose::Args),
+    Compare(compare::Args),
+    Check(check::Args),
+    Publish(publish::Args),
     Validate(validate::Args),
     Prices(prices::Args),
     Agent(agent::Args),
@@ -66,8 +74,9 @@ enum Ending {
     Done = 0,
     /// The result says what is missing.
     Failed = 1,
-    /// The answer is no: a deadline is out of reach.
+    /// The answer is no: a regression, or a deadline out of reach.
     No = 3,
+    Inconclusive = 4,
     /// Results are saved, but something could not be released.
     Unreleased = 5,
 }
@@ -90,6 +99,10 @@ impl Command {
             Self::Night(args) => args.execute(output),
             Self::Predict(args) => args.execute(output),
             Self::Size(args) => args.execute(output),
+            Self::Choose(args) => args.execute(output),
+            Self::Compare(args) => args.execute(output),
+            Self::Check(args) => args.execute(output),
+            Self::Publish(args) => args.execute(output),
             Self::Validate(args) => args.execute(output),
             Self::Prices(args) => args.execute(output),
         }

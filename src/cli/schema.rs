@@ -2,6 +2,7 @@ use schemars::schema_for;
 
 use super::{Ending, Output};
 use crate::error::Result;
+use crate::spec::bakeoff::BakeoffFile;
 use crate::spec::{ClusterSpec, Suite};
 
 /// Print the JSON Schema of a kind of YAML file, for editors
@@ -15,6 +16,7 @@ pub struct Args {
 enum Kind {
     Cluster,
     Suite,
+    Bakeoff,
 }
 
 impl Args {
@@ -22,6 +24,7 @@ impl Args {
         let schema = match self.kind {
             Kind::Cluster => schema_for!(ClusterSpec),
             Kind::Suite => schema_for!(Suite),
+            Kind::Bakeoff => schema_for!(BakeoffFile),
         };
         output.result(&schema, || format!("{:#}", schema.as_value()))?;
         Ok(Ending::Done)

@@ -1,6 +1,11 @@
 //! Answers: how long, on how many nodes, for how much, and how far they can be trusted.
 
+pub mod check;
+pub mod choose;
+pub mod compare;
 pub mod cost;
+pub mod environment;
+pub mod measurement;
 pub mod night;
 mod predict;
 pub mod prices;

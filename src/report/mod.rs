@@ -1,5 +1,9 @@
 //! Results as text for the terminal. Computes nothing that the JSON does not hold.
 
+pub mod check;
+pub mod check_files;
+pub mod choice;
+pub mod comparison;
 pub mod cost;
 pub mod demo;
 pub mod inspection;

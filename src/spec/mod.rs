@@ -1,11 +1,14 @@
 //! Cluster specs, suites and nights: the only place that parses YAML.
 
+pub mod bakeoff;
 mod cluster;
 pub mod emr;
 pub mod ec2;
+mod matrix;
 pub mod night;
 pub mod secrets;
 mod sections;
+mod short;
 pub mod ssh;
 mod suite;
 pub mod yaml;

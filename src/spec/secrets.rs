@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 pub const PATTERN: &str = r"(?i)((secret|passw|account.?key)[\w.-]*|\.pass|credentials?|token|(access|encryption|private|api).?key(.?id)?)=";
 const REDACTED: &str = "REDACTED";
 
-pub(super) fn is_secret(setting: &str) -> bool {
+pub fn is_secret(setting: &str) -> bool {
     static SECRET: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(PATTERN).expect("a test compiles the pattern"));
     SECRET.is_match(setting)

@@ -3,6 +3,8 @@
 pub mod bootstrap;
 pub mod irls;
 pub mod proportional;
+pub mod spread;
+pub mod steps;
 mod summary;
 
 use rand::SeedableRng;

@@ -3,5 +3,6 @@
 pub mod file;
 pub mod model;
 pub mod run;
+pub mod shelf;
 pub mod sources;
 pub mod workload;

@@ -11,9 +11,10 @@ use crate::spec::{ClusterSpec, Suite, secrets, yaml};
 use crate::trace::{Job, Profile, Run};
 
 const FORMAT: Format = Format { name: "bakeoff-run", version: 1 };
-const RECORD: &str = "run.json";
-const SPEC: &str = "spec.yaml";
-const SUITE: &str = "suite.yaml";
+pub const RECORD: &str = "run.json";
+pub const SPEC: &str = "spec.yaml";
+pub const SUITE: &str = "suite.yaml";
+pub const PROFILE: &str = "profile.csv";
 
 pub struct RunDirectory {
     pub path: PathBuf,
@@ -83,7 +84,7 @@ impl RunDirectory {
     }
 
     pub fn save_profile(&self, profile: &Profile) -> Result<()> {
-        file::write_with(&self.path.join("profile.csv"), |out| profile_csv::write(profile, out))
+        file::write_with(&self.path.join(PROFILE), |out| profile_csv::write(profile, out))
     }
 
     pub fn logs(&self) -> PathBuf {

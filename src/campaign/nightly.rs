@@ -1,0 +1,111 @@
+//! Gathers tonight's run and the earlier ones for `check`.
+
+use std::path::{Path, PathBuf};
+
+use super::measurements;
+use crate::bench::{Measured, Quality};
+use crate::decide::check::{Check, Criteria, LeftOut, check};
+use crate::decide::measurement::Measurement;
+use crate::error::{Error, Result};
+use crate::store::run::RunDirectory;
+use crate::warning::Warning;
+
+/// Years of nights; finding their changes takes time quadratic in this.
+const LONGEST_SERIES: usize = 1000;
+
+/// Judges the one run at `tonight`. It may also be among the baseline's.
+pub fn check_run(tonight: &Path, baseline: &[PathBuf], criteria: &Criteria) -> Result<Check> {
+    let mut found = measurements::require(tonight)?;
+    if found.len() > 1 {
+        return Err(Error::input(format!("it holds {} runs", found.len()))
+            .in_file(tonight)
+            .remedy(format!("name one, such as {}", found[found.len() - 1].label)));
+    }
+    judge(found.remove(0), Nights::read(baseline)?, criteria)
+}
+
+/// Judges the latest of these runs against the others.
+pub fn check_latest(paths: &[PathBuf], criteria: &Criteria) -> Result<Check> {
+    let mut nights = Nights::read(paths)?;
+    let latest = nights.readable.pop().ok_or_else(|| {
+        Error::input("there is no run and no profile CSV")
+            .remedy("name a directory of nightly runs")
+    })?;
+    judge(latest, nights, criteria)
+}
+
+struct Nights {
+    /// In order of time; profile CSVs have none, and keep the order of their paths.
+    readable: Vec<Measurement>,
+    damaged: Vec<LeftOut>,
+}
+
+impl Nights {
+    /// One damaged night in a directory must not fail the check of every later one.
+    fn read(paths: &[PathBuf]) -> Result<Self> {
+        let (mut readable, mut damaged) = (Vec::new(), Vec::new());
+        for path in paths {
+            let mut found = measurements::find(path)?;
+            if found.iter().flatten().all(|night| night.started.is_none()) {
+                found.sort_by_cached_key(|night| {
+                    night.as_ref().ok().map(|it| numbers_padded(&it.label))
+                });
+            }
+            for night in found {
+                match night {
+                    Ok(night) => readable.push(night),
+                    Err(error) if paths.len() == 1 && path.is_file() => return Err(error),
+                    Err(Error { place, cause, .. }) => {
+                        damaged.push(LeftOut { night: place.unwrap_or_default(), why: cause });
+                    }
+                }
+            }
+        }
+        if paths.len() > 1 && paths.is_sorted() {
+            // A shell's wildcard puts night 10 before night 2.
+            readable.sort_by_cached_key(|night| numbers_padded(&night.label));
+        }
+        readable.sort_by_key(|night| night.started);
+        Ok(Self { readable, damaged })
+    }
+}
+
+fn numbers_padded(name: &str) -> Vec<u8> {
+    let pieces = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let padded = |piece: &[u8]| {
+        let zeros = if piece[0].is_ascii_digit() { 20usize.saturating_sub(piece.len()) } else { 0 };
+        [&vec![b'0'; zeros], piece].concat()
+    };
+    pieces.flat_map(padded).collect()
+}
+
+fn judge(mut tonight: Measurement, nights: Nights, criteria: &Criteria) -> Result<Check> {
+    let Nights { readable: mut earlier, damaged } = nights;
+    earlier.retain(|night| !measurements::is_same(night, &tonight));
+    // One shelf may hold the nights of several platforms.
+    let name = |night: &Measurement| night.started.map(|_| night.platform.name.clone());
+    let names: std::collections::BTreeSet<String> = earlier.iter().filter_map(name).collect();
+    let own = name(&tonight).filter(|own| names.contains(own));
+    earlier.retain(|night| own.is_none() || name(night).is_none_or(|it| Some(it) == own));
+    earlier.drain(..earlier.len().saturating_sub(LONGEST_SERIES));
+    if let Some(path) = tonight.directory.as_ref().filter(|_| tonight.lacks.is_none()) {
+        let failed = Quality::of(&Measured::read(&RunDirectory::open(path)?)?).failed_attempts;
+        let failures = (failed > 0).then(|| format!("{failed} task attempt(s) failed"));
+        tonight.disturbance = failures.or(tonight.disturbance);
+    }
+    let mut check = check(&tonight, &measurements::distinct(earlier), criteria);
+    if own.is_none() && name(&tonight).is_some() && !names.is_empty() {
+        let names = Vec::from_iter(names).join(", ");
+        let message = format!(
+            "no earlier run is of platform `{}`, so the baseline is those of {names}",
+            check.platform
+        );
+        check.warnings.push(Warning::new("other_platform", message));
+    }
+    let unreadable = damaged
+        .iter()
+        .map(|it| Warning::new("unreadable_night", format!("{}: {}", it.night, it.why)));
+    check.warnings.extend(unreadable);
+    check.left_out.extend(damaged);
+    Ok(check)
+}

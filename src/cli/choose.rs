@@ -1,0 +1,77 @@
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::spending::Limits;
+use super::{Ending, Output};
+use crate::campaign::choose::{Question, missing};
+use crate::error::Result;
+use crate::report;
+use crate::report::progress::Progress;
+
+/// Hold a bake-off: measure what is missing, then fit, size and rank the platforms
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bakeoff init --bakeoff
+  bakeoff choose bakeoff.yaml --dry-run
+
+Exits with 3 if no platform meets the deadline.")]
+pub struct Args {
+    /// A bake-off file: baseline, candidates, workload, deadline and budget
+    file: PathBuf,
+    /// Where runs, models and the report go [default: the file's `out`, else NAME-results beside it]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Show what would be run and the most that it could cost, and stop
+    #[arg(long)]
+    dry_run: bool,
+    /// Run nothing, and rank the platforms that have been measured
+    #[arg(long, conflicts_with = "dry_run")]
+    no_run: bool,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+impl Args {
+    pub(super) fn execute(mut self, output: &Output) -> Result<Ending> {
+        let question =
+            Question::load(&self.file, self.out.as_deref(), self.limits.prices.as_deref())?;
+        self.limits.budget = self.limits.budget.or(question.file.budget.map(|it| it.0));
+        self.limits.prices.clone_from(&question.file.prices);
+        let lineup = question.lineup()?;
+        let wanted = lineup.wanted(question.file.clusters as usize, question.prices.as_ref());
+        let runs: Vec<_> = wanted.iter().map(|run| (&run.spec, &lineup.suite)).collect();
+        let mut unreleased = false;
+        if !wanted.is_empty() && !self.no_run {
+            question.rehearse(&lineup)?;
+        }
+        if self.dry_run {
+            let exposure = self.limits.exposure(&runs)?;
+            let limit =
+                if runs.is_empty() { String::new() } else { report::runs::exposure(&exposure) };
+            let plan = json!({"runs": wanted, "exposure": exposure});
+            output.result(&plan, || format!("{}\n{limit}", report::choice::wanted(&wanted)))?;
+            return Ok(Ending::Done);
+        }
+        if !wanted.is_empty() && !self.no_run {
+            output.note(&report::choice::wanted(&wanted));
+            let ttl = match wanted.iter().all(|run| run.resumes) {
+                true => self.limits.authorise_rest(&runs, output)?,
+                false => self.limits.authorise(&runs, output)?,
+            };
+            unreleased =
+                missing::make(&wanted, &lineup.suite, ttl, Progress::new, |it| output.warn(it))?;
+        }
+        let bakeoff = question.answer()?;
+        bakeoff.save()?;
+        output.result(&bakeoff, || report::choice::text(&bakeoff.choice))?;
+        output.warn(&bakeoff.unfair);
+        output.warn(&bakeoff.choice.sizing.warnings);
+        output.note(&format!("results are in {}", bakeoff.question.out.display()));
+        Ok(match bakeoff.choice.recommended {
+            _ if unreleased => Ending::Unreleased,
+            Some(_) => Ending::Done,
+            None => Ending::No,
+        })
+    }
+}

@@ -1,0 +1,33 @@
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::{Ending, Output};
+use crate::error::Result;
+use crate::store::run::RunDirectory;
+use crate::store::shelf::{self, Published};
+
+/// Add runs to a directory or an S3 prefix that others may be adding to
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bakeoff publish tonight nights
+  bakeoff publish tonight s3://my-bucket/nights")]
+pub struct Args {
+    /// A run's directory, or a directory of runs
+    run: PathBuf,
+    /// A directory, or an s3:// prefix
+    shelf: PathBuf,
+}
+
+impl Args {
+    pub(super) fn execute(self, output: &Output) -> Result<Ending> {
+        let runs = RunDirectory::open_all(&self.run)?;
+        let published =
+            runs.iter().map(|run| shelf::publish(run, &self.shelf)).collect::<Result<Vec<_>>>()?;
+        let line = |Published { location, added }: &Published| {
+            format!("{} {location}\n", if *added { "published" } else { "already there:" })
+        };
+        output.result(&json!({"runs": published}), || published.iter().map(line).collect())?;
+        Ok(Ending::Done)
+    }
+}

@@ -1,0 +1,82 @@
+//! Tonight's verdict for the terminal, and the words that its other forms share.
+
+use super::text::{percent, signed_percent, table};
+use crate::decide::check::series::Change;
+use crate::decide::check::{Check, Finding};
+use crate::decide::environment::Difference;
+use crate::decide::measurement::Part;
+
+pub(super) const HEADER: [&str; 8] =
+    ["phase", "verdict", "usual", "tonight", "change", "90% interval", "noise", "alarm at"];
+const NIGHTS_NAMED: usize = 5;
+
+pub fn text(check: &Check) -> String {
+    let mut text = format!("{}\n", headline(check));
+    if !check.phases.is_empty() {
+        text += &format!("\n{}\n\n", caption(check));
+        text += &table(&HEADER, 2, check.phases.iter().map(row));
+    }
+    for (title, lines) in sections(check) {
+        text += &format!("\n{title}:\n");
+        text.extend(lines.iter().map(|line| format!("  {line}\n")));
+    }
+    text
+}
+
+pub(super) fn headline(check: &Check) -> String {
+    format!("{}: {}.", check.verdict.name().to_uppercase(), check.reason)
+}
+
+pub(super) fn caption(check: &Check) -> String {
+    format!("Measured in {}, beside {} baseline night(s):", check.run, check.baseline_nights)
+}
+
+pub(super) fn row((part, finding): (&Part, &Finding)) -> Vec<String> {
+    let interval = finding.change_low.zip(finding.change_high);
+    let interval =
+        interval.map(|(low, high)| format!("{} to {}", signed_percent(low), signed_percent(high)));
+    vec![
+        part.name().to_owned(),
+        finding.verdict.name().to_owned(),
+        finding.usual_s.to_string(),
+        finding.tonight_s.to_string(),
+        signed_percent(finding.change),
+        interval.unwrap_or_default(),
+        finding.noise.map(percent).unwrap_or_default(),
+        finding.alarm_at.map(signed_percent).unwrap_or_default(),
+    ]
+}
+
+/// Titles with their lines; none is empty.
+pub(super) fn sections(check: &Check) -> Vec<(&'static str, Vec<String>)> {
+    let earlier = check.left_out.len().saturating_sub(NIGHTS_NAMED);
+    let left_out = check.left_out[earlier..].iter().map(|it| format!("{}: {}", it.night, it.why));
+    let more = (earlier > 0).then(|| format!("and {earlier} more, which --json lists"));
+    let mut sections = vec![
+        (
+            "Changed since the baseline",
+            check.environment.iter().map(Difference::to_string).collect::<Vec<_>>(),
+        ),
+        (
+            "Lasting changes in the series",
+            check.series.changes.iter().map(|it| change(check, it)).collect(),
+        ),
+        ("Left out of the baseline", left_out.chain(more).collect()),
+    ];
+    sections.retain(|(_, lines)| !lines.is_empty());
+    sections
+}
+
+fn change(check: &Check, change: &Change) -> String {
+    let phases = change
+        .phases
+        .iter()
+        .map(|(part, size)| format!("{} {}", part.name(), signed_percent(*size)));
+    let facts: Vec<String> = change.environment.iter().map(Difference::to_string).collect();
+    let cause = match check.series.nights[change.index].started {
+        _ if !facts.is_empty() => format!("; then changed {}", facts.join("; ")),
+        Some(_) => "; nothing that runs record changed then".to_owned(),
+        None => String::new(),
+    };
+    format!("from {}: {}{cause}", change.night, phases.collect::<Vec<_>>().join(", "))
+}

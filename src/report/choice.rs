@@ -1,0 +1,89 @@
+//! A bake-off's recommendation and rankings, and the runs that it lacks.
+
+use super::cost;
+use super::prediction::interval;
+use super::text::{or_unknown, percent, table};
+use crate::campaign::choose::missing::Wanted;
+use crate::decide::choose::{Choice, Margin, Timing};
+use crate::decide::size::SizeOption;
+use crate::units::{Seconds, Usd};
+
+pub fn text(choice: &Choice) -> String {
+    let Choice { verdict, sizing, by_time, margins, .. } = choice;
+    let mut text = format!("{verdict}\n");
+    let margin = |platform: &str, unit: &str| {
+        let found = margins.iter().find(|it| it.platform == platform && it.unit == unit);
+        found.map(margin).unwrap_or_default()
+    };
+    if !sizing.options.is_empty() {
+        let deadline = sizing
+            .deadline
+            .map_or("the night's deadlines".to_owned(), |it| format!("a deadline of {it}"));
+        text += &format!(
+            "\nBy cost, predicted to meet {deadline} with {} confidence:\n\n",
+            percent(sizing.confidence)
+        );
+        let row = |SizeOption { platform, point, cost, .. }: &SizeOption| {
+            let priced = cost.as_ref().filter(|cost| cost.total.is_some());
+            vec![
+                platform.clone(),
+                point.nodes.to_string(),
+                point.makespan.estimate.to_string(),
+                interval(&point.makespan),
+                or_unknown(priced.map(cost::total)),
+                margin(platform, "usd"),
+                priced.map(cost::provenance).unwrap_or_default(),
+            ]
+        };
+        let header = ["platform", "nodes", "predicted", "90% interval", "cost", "margin", "prices"];
+        text += &table(&header, 1, sizing.options.iter().map(row));
+        for option in &sizing.options {
+            if let Some(cheaper) = &option.cheaper {
+                let (name, cost) = (&option.platform, or_unknown(cheaper.cost_usd));
+                text += &format!(
+                    "{} nodes of {name} finish so much sooner that they cost less: {cost}.\n",
+                    cheaper.nodes
+                );
+            }
+        }
+    }
+    if let Some(first) = by_time.first() {
+        text += &format!("\nBy time, predicted on {} node(s) of each:\n\n", first.nodes);
+        let row = |Timing { platform, makespan, cost_usd, .. }: &Timing| {
+            let times = [makespan.estimate.to_string(), interval(makespan), or_unknown(*cost_usd)];
+            [platform.clone()].into_iter().chain(times).chain([margin(platform, "s")]).collect()
+        };
+        let last = if margins.iter().any(|it| it.unit == "s") { "margin" } else { "" };
+        text += &table(
+            &["platform", "predicted", "90% interval", "cost", last],
+            1,
+            by_time.iter().map(row),
+        );
+    }
+    for missed in &sizing.out_of_reach {
+        text += &format!("\nNo size will do on {}: {}.\n", missed.platform, missed.limit);
+    }
+    text
+}
+
+fn margin(margin: &Margin) -> String {
+    let shown = |value| {
+        if margin.unit == "usd" { Usd(value).to_string() } else { Seconds(value).to_string() }
+    };
+    format!("{} to {}", shown(margin.low), shown(margin.high))
+}
+
+pub fn wanted(wanted: &[Wanted]) -> String {
+    if wanted.is_empty() {
+        return "Every platform has been measured; nothing is left to run.\n".to_owned();
+    }
+    let row = |run: &Wanted| {
+        let what =
+            format!("{} {}", if run.resumes { "resume" } else { "new" }, run.directory.display());
+        vec![run.platform.clone(), what, run.estimate_s.to_string(), or_unknown(run.cost_usd)]
+    };
+    format!(
+        "To measure:\n\n{}",
+        table(&["platform", "run", "roughly", "cost"], 2, wanted.iter().map(row))
+    )
+}

@@ -1,0 +1,185 @@
+//! A bake-off: the platforms to choose among, and the workload to choose for. Doc comments here
+//! become the JSON Schema's descriptions.
+
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::BUILT_IN_SUITES;
+use super::cluster::{name_of, one, require_version};
+use super::matrix::Matrix;
+use super::short::{FromWord, Short};
+use super::yaml::{self, Invalid, require};
+use crate::error::Result;
+use crate::trace::Price;
+use crate::units::{Bytes, Seconds, Usd, Written};
+
+const MAX_CANDIDATES: usize = 100;
+const MAX_CLUSTERS: u32 = 20;
+
+/// Platforms to choose among, and the workload to choose for. Paths are relative to this file.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BakeoffFile {
+    /// The version of this format.
+    #[serde(default = "one")]
+    pub version: u32,
+    /// The platform that the workload ran on. It is ranked too.
+    pub baseline: Short<Entrant>,
+    #[serde(default)]
+    pub candidates: Vec<Short<Entrant>>,
+    /// More candidates: one for each combination of its values.
+    pub matrix: Option<Matrix>,
+    /// Histories, workload files, profile CSVs or one night.
+    pub workload: Short<Vec<PathBuf>>,
+    /// When the whole workload must be done. A night's own deadlines count too.
+    pub deadline: Option<Written<Seconds>>,
+    /// Hold each job to the deadline, from its own submission.
+    #[serde(default)]
+    pub each_job: bool,
+    /// How sure to be of meeting the deadline, as a fraction.
+    #[serde(default = "usual_confidence")]
+    pub confidence: f64,
+    /// The most that one `choose` may spend on measuring.
+    pub budget: Option<Written<Usd>>,
+    /// The most that one pass of the workload may cost.
+    pub max_cost: Option<Written<Usd>>,
+    /// The largest cluster to consider.
+    #[serde(default = "usual_max_nodes")]
+    pub max_nodes: u32,
+    /// The data that HDFS must hold, before replication.
+    pub stored: Option<Written<Bytes>>,
+    /// Multiplies the workload's data.
+    pub scale_data: Option<f64>,
+    /// A suite's file, or quick, full or paper. If left out, that of the runs named here, else quick.
+    pub suite: Option<PathBuf>,
+    /// On how many fresh clusters to measure each platform.
+    #[serde(default = "one")]
+    pub clusters: u32,
+    /// A price file, in place of the built-in one.
+    pub prices: Option<PathBuf>,
+    /// Directories of earlier runs, to take any from that has the same spec and suite.
+    #[serde(default)]
+    pub reuse: Short<Vec<PathBuf>>,
+    /// Where runs, models and the report go; NAME-results if left out.
+    pub out: Option<PathBuf>,
+}
+
+/// A platform. One path alone is its spec if it ends in .yaml, and else its runs.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Entrant {
+    /// In place of the name in its spec or run.
+    pub name: Option<String>,
+    /// A cluster spec, to measure it with.
+    pub spec: Option<PathBuf>,
+    /// Runs or profile CSVs of it that exist already.
+    #[serde(alias = "run", alias = "profile")]
+    pub runs: Short<Vec<PathBuf>>,
+    /// In place of the price in its spec or run.
+    pub price: Option<Price>,
+}
+
+impl FromWord for Entrant {
+    fn from_word(word: &str) -> Self {
+        match is_yaml(Path::new(word)) {
+            true => Self { spec: Some(word.into()), ..Self::default() },
+            false => Self { runs: Short(vec![word.into()]), ..Self::default() },
+        }
+    }
+}
+
+pub fn is_yaml(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|own| ["yaml", "yml"].iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
+fn usual_confidence() -> f64 {
+    0.9
+}
+
+fn usual_max_nodes() -> u32 {
+    1000
+}
+
+impl BakeoffFile {
+    /// Whether this is YAML with a `baseline`, valid or not.
+    pub fn is_at(path: &Path) -> bool {
+        type Keys = std::collections::BTreeMap<String, IgnoredAny>;
+        let has_baseline = |keys: Keys| keys.keys().any(|key| key.eq_ignore_ascii_case("baseline"));
+        is_yaml(path) && yaml::load(path).is_ok_and(has_baseline)
+    }
+
+    /// With every path made relative to the working directory, and `out` filled in.
+    pub fn load(path: &Path) -> Result<Self> {
+        let mut file: Self = yaml::load_checked(path, Self::check)?;
+        let home = path.parent().unwrap_or(Path::new(""));
+        let out = file.out.get_or_insert_with(|| format!("{}-results", name_of(path)).into());
+        let is_built_in = |suite: &Path| {
+            BUILT_IN_SUITES.iter().any(|(name, _)| suite.as_os_str().eq_ignore_ascii_case(name))
+        };
+        let entrants = file.candidates.iter_mut().chain([&mut file.baseline]);
+        let paths = entrants
+            .flat_map(|Short(entrant)| entrant.runs.0.iter_mut().chain(&mut entrant.spec))
+            .chain(file.workload.0.iter_mut().chain(&mut file.reuse.0).chain(&mut file.prices))
+            .chain(file.suite.as_mut().filter(|suite| !is_built_in(suite)))
+            .chain(file.matrix.as_mut().map(|matrix| &mut matrix.spec))
+            .chain([out]);
+        for named in paths.filter(|named| !named.to_string_lossy().contains("://")) {
+            *named = home.join(&*named);
+        }
+        Ok(file)
+    }
+
+    fn check(&self) -> Result<(), Invalid> {
+        require_version(self.version)?;
+        let is_known = |Short(it): &Short<Entrant>| it.spec.is_some() || !it.runs.0.is_empty();
+        let (cause, remedy) = ("a platform has neither a spec nor runs", "give it one, or both");
+        require(is_known(&self.baseline), "baseline", cause, remedy)?;
+        require(self.candidates.iter().all(is_known), "candidates", cause, remedy)?;
+        let combinations = self.matrix.as_ref().map_or(0, Matrix::size);
+        require(
+            self.matrix.is_none() || combinations > 0,
+            "matrix",
+            "it varies nothing",
+            "list values, such as instance_type: [m5.xlarge, m6g.xlarge]",
+        )?;
+        let count = combinations.saturating_add(self.candidates.len());
+        require(
+            count > 0,
+            "baseline",
+            "there is nothing to compare it with",
+            "add `candidates` or a `matrix`",
+        )?;
+        require(
+            count <= MAX_CANDIDATES,
+            if combinations > 0 { "matrix" } else { "candidates" },
+            &format!("there are {count} candidates, and the limit is {MAX_CANDIDATES}"),
+            "remove some",
+        )?;
+        require(
+            !self.workload.0.is_empty(),
+            "workload",
+            "the list is empty",
+            "name your jobs' histories",
+        )?;
+        require(
+            self.deadline.is_some()
+                || (!self.each_job && self.workload.0.iter().any(|it| is_yaml(it))),
+            "workload",
+            "there is no deadline to meet",
+            "add one, such as `deadline: 2h`",
+        )?;
+        let is_fraction = (0.01..=0.9999).contains(&self.confidence);
+        require(is_fraction, "confidence", "it is out of range", "write a fraction, such as 0.9")?;
+        let remedy = format!("write a number from 1 to {MAX_CLUSTERS}");
+        require(
+            (1..=MAX_CLUSTERS).contains(&self.clusters),
+            "clusters",
+            "it is out of range",
+            &remedy,
+        )
+    }
+}

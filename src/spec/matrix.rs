@@ -1,0 +1,126 @@
+//! Many cluster specs from one, by varying some of its keys.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::sections::{Node, is_default};
+use super::{ClusterSpec, yaml};
+use crate::error::{Error, Result};
+use crate::trace::{ProviderKind, Storage};
+
+/// A spec, and lists of values to put in it.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Matrix {
+    /// The cluster spec that every combination starts from.
+    pub spec: PathBuf,
+    #[serde(default)]
+    instance_type: Vec<String>,
+    #[serde(default)]
+    storage: Vec<Storage>,
+    /// EMR's release on EMR, and elsewhere Hadoop's.
+    #[serde(default)]
+    release: Vec<String>,
+    /// A Java release such as 17 on ec2, and elsewhere a JDK's directory.
+    #[serde(default)]
+    #[schemars(with = "Vec<Value>")]
+    jdk: Vec<String>,
+    /// Any other key of the spec, such as hadoop.compression or jvm.options, with its values.
+    #[serde(default)]
+    #[schemars(with = "std::collections::BTreeMap<String, Vec<Value>>")]
+    keys: IndexMap<String, Vec<Value>>,
+}
+
+/// A key of the spec, and the values that it takes.
+type Axis<'a> = (&'a str, Vec<Value>);
+
+impl Matrix {
+    fn axes(&self, provider: ProviderKind) -> Vec<Axis<'_>> {
+        let (release, jdk) = match provider {
+            ProviderKind::Emr => ("emr.release", "jvm.home"),
+            ProviderKind::Ec2 => ("hadoop.version", "ec2.java"),
+            ProviderKind::Local | ProviderKind::Ssh => ("hadoop.version", "jvm.home"),
+        };
+        let texts = |values: &[String]| values.iter().map(|value| json!(value)).collect();
+        let named: [Axis; 4] = [
+            ("node.instance_type", texts(&self.instance_type)),
+            ("storage", self.storage.iter().map(|storage| json!(storage)).collect()),
+            (release, texts(&self.release)),
+            (jdk, texts(&self.jdk)),
+        ];
+        let others = self.keys.iter().map(|(key, values)| (key.as_str(), values.clone()));
+        named.into_iter().chain(others).filter(|(_, values)| !values.is_empty()).collect()
+    }
+
+    /// How many specs it makes.
+    pub(super) fn size(&self) -> usize {
+        let lengths = self.axes(ProviderKind::Local).into_iter().map(|(_, values)| values.len());
+        lengths.reduce(usize::saturating_mul).unwrap_or(0)
+    }
+
+    /// Each is named after its values.
+    pub fn specs(&self) -> Result<Vec<ClusterSpec>> {
+        let base = ClusterSpec::load(&self.spec)?;
+        let hardware = Node { instance_type: None, ..base.node.clone() };
+        let has_price = base
+            .price
+            .as_ref()
+            .is_some_and(|it| it.per_hour.or(it.spot_per_hour).or(it.emr_fee_per_hour).is_some());
+        if !self.instance_type.is_empty() && (has_price || !is_default(&hardware)) {
+            return Err(Error::input("it states a price or hardware, which cannot hold for every instance type of the matrix")
+                .in_file(&self.spec)
+                .remedy("leave them to the price file, or list the types as candidates with a spec each"));
+        }
+        let mut combinations = vec![(Vec::new(), json!(base))];
+        for (key, values) in self.axes(base.provider) {
+            let with_each = |(words, spec): &(Vec<String>, Value)| {
+                let with = |value: &Value| {
+                    ([&words[..], &[word(key, value)]].concat(), with(spec, key, value))
+                };
+                values.iter().map(with).collect::<Vec<_>>()
+            };
+            combinations = combinations.iter().flat_map(with_each).collect();
+        }
+        let spec = |(words, spec): (Vec<String>, Value)| {
+            let name = words.join(" ");
+            let spec = ClusterSpec::parse(&yaml::to_text(&spec)?).map_err(|error| {
+                Error { place: None, ..error }.at(format_args!("the matrix's `{name}`"))
+            })?;
+            Ok(ClusterSpec { name, ..spec })
+        };
+        combinations.into_iter().map(spec).collect()
+    }
+}
+
+fn with(spec: &Value, key: &str, value: &Value) -> Value {
+    let mut spec = spec.clone();
+    // The names of properties have dots of their own.
+    let place = key.splitn(3, '.').fold(&mut spec, |section, name| {
+        if !section.is_object() {
+            *section = json!({});
+        }
+        &mut section[name]
+    });
+    place.clone_from(value);
+    spec
+}
+
+/// A value as part of a platform's name. A bare number or truth would not say what it is.
+fn word(key: &str, value: &Value) -> String {
+    let labelled =
+        |text: &dyn std::fmt::Display| format!("{}={text}", key.rsplit('.').next().unwrap_or(key));
+    match value {
+        Value::String(text) if text.parse::<f64>().is_ok() => labelled(text),
+        Value::String(text) => {
+            Path::new(text).file_name().unwrap_or_default().to_string_lossy().into_owned()
+        }
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().map(|item| word(key, item)).collect::<Vec<_>>().join(",")
+        }
+        other => labelled(other),
+    }
+}

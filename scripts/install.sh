@@ -27,6 +27,9 @@ need() { has "$1" || install_package "$2" "$3"; }
 
 need_build_tools() {
   need cc build-essential gcc
+  need pkg-config pkg-config pkgconf
+  pkg-config --exists openssl || install_package libssl-dev openssl@3
+  pkg-config --exists zlib || install_package zlib1g-dev zlib
   need javac default-jdk-headless openjdk@17
   need mvn maven maven
   PATH="$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
@@ -39,6 +42,12 @@ need_build_tools() {
 
 need_test_tools() {
   need shellcheck shellcheck shellcheck
+  need ssh openssh-client openssh
+  # Only root can make the hosts that these serve; the tests skip for anyone else.
+  if ((EUID == 0)); then
+    need ip iproute2 iproute2mac
+    [[ -x /usr/sbin/sshd ]] || install_package openssh-server openssh
+  fi
   if ! cargo clippy --version >/dev/null 2>&1 || ! cargo fmt --version >/dev/null 2>&1; then
     say "Installing clippy and rustfmt with rustup."
     rustup component add clippy rustfmt >&2

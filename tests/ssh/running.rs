@@ -33,9 +33,9 @@ hadoop:
 ";
 
 impl Site {
-    fn run(&self, name: &str, arguments: &str) -> Child {
+    fn run(&self, name: &str) -> Child {
         let log = File::create(self.scratch.path(&format!("{name}.log"))).unwrap();
-        let arguments = format!("run {name}.yaml --suite suite.yaml --out {name} --json {arguments}");
+        let arguments = format!("run {name}.yaml --suite suite.yaml --out {name} --json --ttl 1h");
         self.scratch.command(&arguments).stdout(Stdio::piped()).stderr(log).spawn().unwrap()
     }
 
@@ -76,7 +76,7 @@ fn an_installed_cluster_survives_cuts_lends_itself_and_leaves_nothing() {
         }
         let a_task_runs = || [first, second].iter().any(|host| !running(host, "YarnChild").is_empty());
 
-        let own = site.run("own", "");
+        let own = site.run("own");
         site.await_log("own", "own: generate");
         eventually("the job is submitted", || !running(master, "OneRequest").is_empty());
         let frozen = running(second, "NodeManager");
@@ -132,7 +132,7 @@ fn attach(site: &Site) {
     let quick = QUICK.replace("hadoop:", "hadoop:\n  queue: default");
     site.write("borrowed.yaml", &format!("provider: ssh\nssh: {ssh}{quick}"));
 
-    let outcome = site.finish("borrowed", site.run("borrowed", ""));
+    let outcome = site.finish("borrowed", site.run("borrowed"));
     assert!(outcome["warnings"].to_string().contains("shared_cluster"), "{outcome}");
     let run: Value = serde_json::from_str(&site.read("borrowed/run.json")).unwrap();
     assert_eq!(run["workers"], 2);
@@ -153,7 +153,7 @@ fn a_tarball_is_installed_and_ends_at_its_deadline_without_bakeoff() {
         ));
         let spec = "provider: ssh\nslots: 1\nssh: {config: config, master: h0, workers: [h0]}";
         site.write("own.yaml", &format!("{spec}\nhadoop: {{tarball: release.tar.gz, sha512: {sum}}}"));
-        let mut run = site.run("own", "--ttl 1h");
+        let mut run = site.run("own");
         site.await_log("own", "surveying");
         run.kill().unwrap();
         run.wait().unwrap();

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::Schedule;
 use crate::error::{Error, Result};
 use crate::model::Side;
+use crate::model::parameters::Coverage;
 use crate::store::run::{RunDirectory, read_job};
 use crate::trace::{Job, Platform, Profile, ProfileRow, Role, RunJob, Task, Work};
 use crate::units::Seconds;
@@ -65,7 +66,8 @@ impl<'a> Measured<'a> {
         let startup =
             |(record, job): &(&RunJob, Job)| Some((record.name.clone(), outside_tasks(job)?));
         let job_startups = self.benchmarks().filter_map(startup).collect();
-        Ok(Side { platform: self.platform(), profile: self.profile(), job_startups })
+        let coverage = Coverage::of(self.benchmarks().map(|(_, job)| job));
+        Ok(Side { platform: self.platform(), profile: self.profile(), job_startups, coverage })
     }
 }
 

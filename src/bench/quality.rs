@@ -50,7 +50,7 @@ fn pooled_noise(groups: impl IntoIterator<Item = Vec<f64>>) -> Option<f64> {
 
 fn unexplained(task: &Task) -> Option<f64> {
     let (work, wall) = (task.work?, task.winner()?.duration()?);
-    known(((work.phases.total() + work.waited + task.agent?.total()) / wall - 1.0).abs())
+    known(((work.phases.total() + work.waited + task.agent.as_ref()?.total()) / wall - 1.0).abs())
 }
 
 impl Quality {

@@ -30,10 +30,8 @@ fn side(path: &Path) -> Result<(Side, Option<Suite>)> {
     if !path.is_dir() {
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let platform = Platform { name, ..Platform::default() };
-        return Ok((
-            Side { platform, profile: profile_csv::read(path)?, job_startups: Vec::new() },
-            None,
-        ));
+        let (profile, (job_startups, coverage)) = (profile_csv::read(path)?, Default::default());
+        return Ok((Side { platform, profile, job_startups, coverage }, None));
     }
     match &RunDirectory::open_all(path)?[..] {
         [run] => Ok((Measured::read(run)?.side()?, Some(run.suite.clone()))),

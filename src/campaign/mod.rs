@@ -10,3 +10,5 @@ pub mod measure;
 pub mod measurements;
 pub mod nightly;
 pub mod plan;
+pub mod tailoring;
+pub mod validation;

@@ -23,6 +23,7 @@ mod schema;
 mod size;
 mod sources;
 mod spending;
+mod tailor;
 mod validate;
 
 use std::process::ExitCode;
@@ -55,6 +56,7 @@ enum Command {
     Fit(fit::Args),
     Inspect(inspect::Args),
     Import(import::Args),
+    Tailor(tailor::Args),
     Night(night::Args),
     Predict(predict::Args),
     Size(size::Args),
@@ -96,6 +98,7 @@ impl Command {
             Self::Schema(args) => args.execute(output),
             Self::Inspect(args) => args.execute(output),
             Self::Import(args) => args.execute(output),
+            Self::Tailor(args) => args.execute(output),
             Self::Night(args) => args.execute(output),
             Self::Predict(args) => args.execute(output),
             Self::Size(args) => args.execute(output),

@@ -49,6 +49,8 @@ impl Args {
         let prediction = predict(&loaded.workload, &request)?;
         output.result(&prediction, || report::prediction::text(&prediction))?;
         output.warn(&prediction.warnings);
+        // Freeing millions of tasks one by one would take a tenth of the time.
+        std::mem::forget(loaded);
         Ok(Ending::Done)
     }
 }

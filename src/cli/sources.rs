@@ -47,6 +47,10 @@ pub struct SourceProfile {
 }
 
 impl SourceProfile {
+    pub fn run(&self) -> Option<&std::path::Path> {
+        self.profile.as_deref()
+    }
+
     pub fn rates(&self) -> Result<Option<Rates>> {
         let Some(run) = &self.profile else { return Ok(None) };
         let rates = Rates::learnt_from(&sources::read_paths(std::slice::from_ref(run))?.jobs);

@@ -9,13 +9,16 @@ pub mod measurement;
 pub mod night;
 mod predict;
 pub mod prices;
+mod replays;
 mod request;
 mod scenario;
 pub mod size;
+mod succession;
 mod uncertainty;
 pub mod validate;
 mod warnings;
 
-pub use predict::{JobPrediction, Prediction, predict};
+pub use crate::sim::Span;
+pub use predict::{JobPrediction, Prediction, predict, timeline};
 pub use request::Request;
 pub use uncertainty::Estimate;

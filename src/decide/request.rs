@@ -7,7 +7,7 @@ use crate::sim::Scheduler;
 use crate::sim::learn::Slots;
 use crate::spec::night::Night;
 use crate::trace::Platform;
-use crate::units::Bytes;
+use crate::units::{Bytes, Seconds};
 
 pub const MAX_NODES: u32 = 100_000;
 pub const MAX_TASKS: f64 = 30e6;
@@ -35,11 +35,28 @@ pub struct Request<'a> {
     pub slow_start: Option<f64>,
     pub map_memory: Option<Bytes>,
     pub reduce_memory: Option<Bytes>,
+    /// Without a night, a job that began sooner than this after its user's last one follows it.
+    pub chain_gap: Option<Seconds>,
     /// How many replays to average, in place of as many as are cheap.
     pub replays: Option<u32>,
 }
 
 impl Request<'_> {
+    /// The hardware that the model measured and that of `cluster`, if one says nothing of the
+    /// other. Sizes of one instance family share their processor.
+    pub(super) fn unmeasured_hardware(&self) -> Option<(&str, &str)> {
+        let (measured, asked) = (&self.model?.target.hardware, &self.cluster?.hardware);
+        let family = |name: &str| name.split('.').next().map(str::to_lowercase);
+        match measured.instance_type.as_deref().zip(asked.instance_type.as_deref()) {
+            Some(types) => Some(types).filter(|(one, other)| family(one) != family(other)),
+            None => {
+                let measured = measured.instance_type.as_ref().or(measured.cpu_model.as_ref())?;
+                let asked = asked.instance_type.as_ref().or(asked.cpu_model.as_ref())?;
+                (measured != asked).then_some((measured, asked))
+            }
+        }
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         within("nodes", self.nodes, 1..=MAX_NODES)?;
         within("replays", self.replays, 1..=MAX_REPLAYS)?;

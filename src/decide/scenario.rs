@@ -1,9 +1,8 @@
 //! A workload made ready to replay on any number of nodes: learnt once, asked many times.
 
-use super::prices;
 use super::request::{MAX_TASKS, Request, check_changes};
 use super::uncertainty::Doubt;
-use super::warnings;
+use super::{prices, succession, warnings};
 use crate::error::{Error, Result};
 use crate::sim::learn::{self, Basis, Executors, Learnt, Target, Transfer};
 use crate::sim::{Cluster, JobPlan, Room, Scheduler, what_if};
@@ -105,7 +104,7 @@ impl<'a> Scenario<'a> {
             let reduces = reduces.filter(|&count| had.is_some_and(|had| had != count));
             let new_slow_start = slow_start.filter(|&it| had.is_some() && it != plan.slow_start);
             plan.slow_start = slow_start.unwrap_or(plan.slow_start);
-            let mut doubt = Doubt::of(job, request.model, is_elsewhere, basis);
+            let mut doubt = Doubt::of(job, request, is_elsewhere, basis);
             doubt.add_changes(reduces.zip(had), scale, new_slow_start.is_some(), request);
             doubt.executors = request.executors.zip(executors[index]);
             entries.push(Entry { job, line, reduces, scale, doubt });
@@ -139,7 +138,7 @@ impl<'a> Scenario<'a> {
         Ok(())
     }
 
-    /// Gives each job its queue and, in a night, its start and the jobs that it follows.
+    /// Gives each job its queue, its start and the jobs that it follows.
     fn arrange(&mut self, request: &Request) -> Result<()> {
         let mut queues = indexmap::IndexSet::new();
         for (entry, plan) in self.entries.iter().zip(&mut self.plan) {
@@ -150,7 +149,13 @@ impl<'a> Scenario<'a> {
         let weight =
             |queue: &&str| request.night.and_then(|night| night.queues.get(*queue).copied());
         self.cluster.queues = queues.iter().map(|queue| weight(queue).unwrap_or(1.0)).collect();
-        let Some(night) = request.night else { return Ok(()) };
+        let Some(night) = request.night else {
+            let jobs: Vec<&Job> = self.entries.iter().map(|entry| entry.job).collect();
+            let gap = request.chain_gap.unwrap_or(succession::USUAL_GAP);
+            self.warnings.extend(succession::link(&jobs, &mut self.plan, gap));
+            return Ok(());
+        };
+        self.warnings.extend(warnings::about_queues(night, self.cluster.scheduler, &queues));
         for ((line, after), plan) in
             night.jobs.iter().zip(night.dependencies()?).zip(&mut self.plan)
         {

@@ -74,20 +74,22 @@ pub struct Doubt {
 }
 
 impl Doubt {
-    pub(super) fn of(job: &Job, model: Option<&Model>, is_elsewhere: bool, basis: Basis) -> Self {
-        let works = sample(job);
+    pub(super) fn of(job: &Job, request: &Request, is_elsewhere: bool, basis: Basis) -> Self {
+        let (model, works) = (request.model, sample(job));
         let by_origin = works.iter().map(|(work, _)| match work.origin {
             PhaseOrigin::Assumed => ASSUMED_TASKS,
             PhaseOrigin::Mapped if model.is_some() => MAPPED_PHASES,
             PhaseOrigin::Estimated if model.is_some() => ESTIMATED_PHASES,
             _ => 0.0,
         });
-        let unmeasured = if is_elsewhere { OTHER_NODES_WITHOUT_MODEL } else { 0.0 };
+        let is_unmeasured =
+            (is_elsewhere && model.is_none()) || request.unmeasured_hardware().is_some();
+        let unmeasured = if is_unmeasured { OTHER_NODES_WITHOUT_MODEL } else { 0.0 };
         let shape = if basis == Basis::Assumed { ASSUMED_NODE_SHAPE } else { 0.0 };
         Self {
             simulator: SIMULATOR.hypot(ANOTHER_DAY),
             model: model.map_or(unmeasured, |model| {
-                model.relative_error().hypot(slope_doubt(model, job, &works))
+                model.relative_error().hypot(slope_doubt(model, job, &works)).hypot(unmeasured)
             }),
             history: by_origin.fold(0.0, f64::max).hypot(shape),
             ..Self::default()

@@ -1,8 +1,12 @@
 //! Reasons to trust a prediction less that lie in the workload or in the question.
 
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
 use super::Request;
 use super::scenario::Scenario;
 use crate::sim::learn::{Basis, DEFAULT_CONTAINERS, Learnt};
+use crate::spec::night::{Night, Scheduler};
 use crate::trace::{Engine, Job, PhaseOrigin, Status, TaskKind, Workload};
 use crate::warning::Warning;
 
@@ -18,9 +22,10 @@ pub fn about(
     is_elsewhere: bool,
 ) -> Vec<Warning> {
     let mut warnings = request.model.map(|model| model.warnings(workload)).unwrap_or_default();
-    let in_night = |job: &&&Job| {
-        request.night.is_none_or(|night| night.jobs.iter().any(|line| line.run == job.id))
-    };
+    let lines = request.night.iter().flat_map(|night| &night.jobs);
+    let mut other_reduces = FxHashMap::<&str, bool>::default();
+    lines.for_each(|line| *other_reduces.entry(&line.run).or_default() |= line.reduces.is_some());
+    let in_night = |job: &&&Job| request.night.is_none() || other_reduces.contains_key(&*job.id);
     let jobs: Vec<&Job> = jobs.iter().filter(in_night).copied().collect();
     let mut about_jobs = |code, is_meant: &dyn Fn(&Job) -> bool, message: &str| {
         let meant: Vec<&&Job> = jobs.iter().filter(|job| is_meant(job)).collect();
@@ -55,8 +60,11 @@ pub fn about(
     );
     about_jobs(
         "no_reduces",
-        &|job| request.reduces.is_some() && job.tasks_of(TaskKind::Reduce).next().is_none(),
-        "has no MapReduce reduces, so --reduces changes nothing in it",
+        &|job| {
+            (request.reduces.is_some() || other_reduces.get(&*job.id) == Some(&true))
+                && job.tasks_of(TaskKind::Reduce).next().is_none()
+        },
+        "has no MapReduce reduces, so another number of them changes nothing in it",
     );
 
     let submissions = jobs.iter().filter_map(|job| job.submitted);
@@ -93,7 +101,26 @@ pub fn about(
     warnings.extend(
         general.into_iter().filter(|it| it.0).map(|(_, code, message)| Warning::new(code, message)),
     );
+    warnings.extend(request.unmeasured_hardware().map(|(measured, asked)| {
+        Warning::new("other_target", format!(
+            "the model measured {measured}, and the cluster has {asked}; tasks are taken to be as fast on both. Fit a model to the cluster's own platform"))
+    }));
     warnings
+}
+
+/// Weights that a night gives, and that decide nothing.
+pub fn about_queues(night: &Night, scheduler: Scheduler, used: &IndexSet<&str>) -> Option<Warning> {
+    let unused = night.queues.keys().find(|queue| !used.contains(queue.as_str()));
+    let message = match unused {
+        _ if scheduler == Scheduler::Fifo && !night.queues.is_empty() => {
+            "the night's `queues` change nothing under fifo; choose fair or capacity".to_owned()
+        }
+        unused => {
+            let used = used.iter().take(10).copied().collect::<Vec<_>>().join(", ");
+            format!("no job is in the night's queue `{}`; the jobs' queues are {used}", unused?)
+        }
+    };
+    Some(Warning::new("queues_unused", message))
 }
 
 pub fn about_size(scenario: &Scenario, nodes: u32) -> Option<Warning> {

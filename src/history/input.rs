@@ -102,13 +102,16 @@ impl<'a> Input<'a> {
 
     /// Hands every line to `read`, and notes those that it refuses.
     pub fn each_line(&mut self, mut read: impl FnMut(&str) -> Result<(), String>) {
+        // Validating is several times faster than replacing, and nearly always enough.
+        self.each_raw_line(|line| match str::from_utf8(line) {
+            Ok(line) => read(line),
+            Err(_) => read(&String::from_utf8_lossy(line)),
+        });
+    }
+
+    pub fn each_raw_line(&mut self, mut read: impl FnMut(&[u8]) -> Result<(), String>) {
         while let Some(line) = self.next_line() {
-            // Validating is several times faster than replacing, and nearly always enough.
-            let outcome = match str::from_utf8(line) {
-                Ok(line) => read(line),
-                Err(_) => read(&String::from_utf8_lossy(line)),
-            };
-            if let Err(cause) = outcome {
+            if let Err(cause) = read(line) {
                 self.skipped(format_args!("line {}", { self.line }), &cause);
             }
         }

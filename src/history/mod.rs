@@ -42,7 +42,7 @@ pub fn read(kind: Kind, input: &mut Input, found: &mut dyn FnMut(Job)) -> Result
             application.read(input);
             application.finish().into_iter().for_each(found);
         }
-        Kind::Profile => profile_csv::jobs(profile_csv::parse(input)?).for_each(found),
+        Kind::Profile => profile_csv::jobs(input)?.for_each(found),
         Kind::Stored | Kind::Companion | Kind::Foreign(_) => {}
     }
     Ok(())

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use super::table::{Row, Table};
+use super::table::{Column, Row, Table};
 use crate::error::{Error, Result};
 use crate::trace::{
     Counters, Engine, Job, Phase, PhaseOrigin, Profile, ProfileRow, Stage, Status, Task, TaskKind,
@@ -39,24 +39,50 @@ pub fn read(path: &Path) -> Result<Profile> {
     parse(file).map_err(|error| error.in_file(path))
 }
 
-pub(super) fn parse(input: impl Read) -> Result<Profile> {
-    let table = Table::read(input, &REQUIRED)?;
-    let rows = table.rows().map(|row| profile_row(&row?)).collect::<Result<Vec<_>>>()?;
-    if rows.is_empty() {
-        return Err(Error::input("it has a header but no tasks").remedy("add a row for each task"));
-    }
+fn parse(input: impl Read) -> Result<Profile> {
+    let mut rows = Vec::new();
+    each_task(input, |Line { benchmark, repeat, task, kind, work }| {
+        let (benchmark, task) = (benchmark.to_owned(), task.to_owned());
+        rows.push(ProfileRow { benchmark, repeat, task, kind, work });
+    })?;
     Ok(Profile { rows })
 }
 
-fn profile_row(row: &Row) -> Result<ProfileRow> {
-    if let Some(version) = row.count("format_version")?.filter(|version| *version > VERSION) {
+/// A [`ProfileRow`] that borrows its names.
+struct Line<'a> {
+    benchmark: &'a str,
+    repeat: u32,
+    task: &'a str,
+    kind: TaskKind,
+    work: Work,
+}
+
+fn each_task(input: impl Read, mut visit: impl FnMut(Line)) -> Result<()> {
+    let table = Table::read(input, &REQUIRED)?;
+    let required = REQUIRED.map(|name| table.column(name));
+    let optional = OPTIONAL.map(|name| table.column(name));
+    let mut is_empty = true;
+    table.each_row(|row| {
+        is_empty = false;
+        line(row, &required, &optional).map(&mut visit)
+    })?;
+    if is_empty {
+        return Err(Error::input("it has a header but no tasks").remedy("add a row for each task"));
+    }
+    Ok(())
+}
+
+fn line<'a>(row: &'a Row, required: &[Column; 11], optional: &[Column; 5]) -> Result<Line<'a>> {
+    let &[benchmark, task, kind, ref phases @ ..] = required;
+    let &[overhead, first_wave, waited, repeat, version] = optional;
+    if let Some(version) = row.count_in(version)?.filter(|version| *version > VERSION) {
         return Err(row
             .error(format!(
                 "it has format version {version}, and this release reads up to {VERSION}"
             ))
             .remedy("upgrade bakeoff"));
     }
-    let kind = match row.text("kind") {
+    let kind = match row.text_in(kind) {
         word if word.eq_ignore_ascii_case("map") => TaskKind::Map,
         word if word.eq_ignore_ascii_case("reduce") => TaskKind::Reduce,
         word => {
@@ -65,47 +91,50 @@ fn profile_row(row: &Row) -> Result<ProfileRow> {
                 .remedy("write map or reduce, and remove rows of totals or notes"));
         }
     };
-    let time = |column: &str| match row.number(column)?.unwrap_or(0.0) {
-        millis @ 0.0..=MAX_MILLIS => Ok(Seconds::from_millis(millis)),
-        _ => Err(row.error(format!(
-            "`{}` in column `{column}` is negative or longer than a year",
-            row.text(column)
-        ))),
-    };
     let mut work = Work::idle(PhaseOrigin::Measured);
-    for (phase, column) in Phase::ALL.into_iter().zip(&REQUIRED[3..]) {
+    for (phase, &column) in Phase::ALL.into_iter().zip(phases) {
         let is_of_every_such_task = match kind {
             TaskKind::Map => phase <= Phase::Map,
             TaskKind::Reduce => phase >= Phase::Shuffle,
         };
-        if is_of_every_such_task && !row.text(column).is_empty() && row.number(column)?.is_none() {
-            return Err(row
-                .error(format!("its {column} is `{}`, a time that is not known", row.text(column)))
-                .remedy("write the time, or 0, or remove the row"));
-        }
-        work.phases[phase] = time(column)?;
+        work.phases[phase] = time(row, column, is_of_every_such_task)?;
     }
-    work.overhead = time("overhead_ms")?;
-    work.waited = time("waited_ms")?;
-    work.first_wave = match row.text("first_wave").to_lowercase().as_str() {
-        "true" | "yes" | "y" | "1" | "1.0" => true,
-        "false" | "no" | "n" | "0" | "0.0" | "" => false,
-        word => {
-            return Err(row
-                .error(format!("its first_wave is `{word}`"))
-                .remedy("write true or false"));
-        }
-    };
-    let name = |column: &str| match row.text(column) {
-        "" => Err(row.error(format!("its {column} is empty")).remedy("fill it in on every row")),
-        // Data frames save the number 1 as 1.0.
-        text if text.strip_suffix(".0").is_some_and(|whole| whole.parse::<u64>().is_ok()) => {
-            Ok(text[..text.len() - 2].to_owned())
-        }
-        text => Ok(text.strip_prefix('\'').unwrap_or(text).to_owned()),
-    };
-    let repeat = row.count("repeat")?.unwrap_or(1);
-    Ok(ProfileRow { benchmark: name("benchmark")?, repeat, task: name("task")?, kind, work })
+    work.overhead = time(row, overhead, false)?;
+    work.waited = time(row, waited, false)?;
+    let word = row.text_in(first_wave);
+    let is_among = |words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
+    work.first_wave = !is_among(&["", "false", "no", "n", "0", "0.0"]);
+    if work.first_wave && !is_among(&["true", "yes", "y", "1", "1.0"]) {
+        return Err(row.error(format!("its first_wave is `{word}`")).remedy("write true or false"));
+    }
+    let repeat = row.count_in(repeat)?.unwrap_or(1);
+    Ok(Line { benchmark: name(row, benchmark)?, repeat, task: name(row, task)?, kind, work })
+}
+
+#[inline]
+fn time(row: &Row, column: Column, must_be_known: bool) -> Result<Seconds> {
+    let (name, cell) = (column.name, || row.text_in(column));
+    match row.number_in(column)? {
+        Some(millis @ 0.0..=MAX_MILLIS) => Ok(Seconds::from_millis(millis)),
+        Some(_) => Err(
+            row.error(format!("`{}` in column `{name}` is negative or longer than a year", cell()))
+        ),
+        None if must_be_known && !cell().is_empty() => Err(row
+            .error(format!("its {name} is `{}`, a time that is not known", cell()))
+            .remedy("write the time, or 0, or remove the row")),
+        None => Ok(Seconds::ZERO),
+    }
+}
+
+fn name<'a>(row: &'a Row, column: Column) -> Result<&'a str> {
+    let text = row.text_in(column);
+    if text.is_empty() {
+        let cause = format!("its {} is empty", column.name);
+        return Err(row.error(cause).remedy("fill it in on every row"));
+    }
+    // Data frames save the number 1 as 1.0.
+    let whole = text.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok());
+    Ok(whole.or(text.strip_prefix('\'')).unwrap_or(text))
 }
 
 pub fn write(profile: &Profile, output: &mut dyn Write) -> io::Result<()> {
@@ -134,14 +163,22 @@ pub fn write(profile: &Profile, output: &mut dyn Write) -> io::Result<()> {
 }
 
 /// Each benchmark, and each repeat of it, as a job that arrives at time 0.
-pub(super) fn jobs(profile: Profile) -> impl Iterator<Item = Job> {
+pub(super) fn jobs(input: impl Read) -> Result<impl Iterator<Item = Job>> {
     let mut benchmarks: IndexMap<(String, u32), [Vec<Task>; 2]> = IndexMap::new();
-    for ProfileRow { benchmark, repeat, kind, work, .. } in profile.rows {
-        let tasks = &mut benchmarks.entry((benchmark, repeat)).or_default()[kind as usize];
+    let mut place = 0;
+    each_task(input, |Line { benchmark, repeat, kind, work, .. }| {
+        // A row is nearly always of the same job as the row above it.
+        let above = benchmarks.get_index(place).map(|((name, repeat), _)| (&**name, *repeat));
+        if above != Some((benchmark, repeat)) {
+            let entry = benchmarks.entry((benchmark.to_owned(), repeat));
+            place = entry.index();
+            entry.or_default();
+        }
+        let tasks = &mut benchmarks[place][kind as usize];
         let (index, counters) = (tasks.len() as u32, Counters::default());
         tasks.push(Task { index, attempts: Vec::new(), work: Some(work), counters, agent: None });
-    }
-    benchmarks.into_iter().map(|((benchmark, repeat), [maps, reduces])| {
+    })?;
+    Ok(benchmarks.into_iter().map(|((benchmark, repeat), [maps, reduces])| {
         let id = if repeat > 1 { format!("{benchmark}/{repeat}") } else { benchmark.clone() };
         let mut job = Job::new(id, Engine::Mapreduce);
         job.name = Some(benchmark);
@@ -152,5 +189,5 @@ pub(super) fn jobs(profile: Profile) -> impl Iterator<Item = Job> {
             job.stages.push(Stage::new(TaskKind::Reduce, vec![0], reduces));
         }
         job
-    })
+    }))
 }

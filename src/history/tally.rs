@@ -110,6 +110,7 @@ impl Tally {
                 &mut counters.shuffle_write_bytes.0
             }
             b"REDUCE_SHUFFLE_BYTES" | b"SHUFFLE_BYTES" => &mut counters.shuffle_read_bytes.0,
+            b"REDUCE_INPUT_GROUPS" => &mut counters.input_keys,
             b"SPILLED_RECORDS" => &mut counters.spilled_records,
             b"CPU_MILLISECONDS" => return counters.cpu = time,
             b"GC_TIME_MILLIS" => return counters.gc = time,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::mapping::{foreign_storage, stand_in};
+use super::parameters::observe;
 use super::{Model, Term, TermFit};
 use crate::error::{Error, Result};
 use crate::trace::{Job, Phase, Workload};
@@ -148,6 +149,7 @@ impl Model {
             );
             doubts.push(("no_signal", doubt));
         }
+        doubts.extend(self.outside_suite(job, total).map(|doubt| ("outside_suite", doubt)));
         for phase in [Phase::Read, Phase::Write] {
             if let Some(used) = foreign_storage(job, phase, self.source.storage) {
                 let doubt = format!(
@@ -160,6 +162,30 @@ impl Model {
             }
         }
         doubts
+    }
+
+    /// Names the parameters in which a material part of the job is unlike every benchmark.
+    fn outside_suite(&self, job: &Job, task_time: f64) -> Option<String> {
+        if self.coverage.is_unknown() {
+            return None;
+        }
+        let mut outside = BTreeMap::new();
+        for seen in observe(job) {
+            if let Some(range) = self.coverage.excludes(&seen) {
+                outside.entry(seen.parameter).or_insert((range, 0.0)).1 += seen.task_time.0;
+            }
+        }
+        outside.retain(|_, (_, time)| *time > task_time * MATERIAL);
+        let named = outside.iter().map(|(parameter, &((least, most), _))| {
+            format!("{} ({} to {})", parameter.name(), parameter.show(least), parameter.show(most))
+        });
+        let named = named.collect::<Vec<_>>().join(", ");
+        (!outside.is_empty()).then(|| {
+            format!(
+                "the tasks lie well outside the model's suite in {named}. \
+                 `bakeoff tailor` derives a suite from the workload."
+            )
+        })
     }
 
     fn range_ms(&self, term: Term) -> Option<(f64, f64)> {

@@ -61,6 +61,7 @@ pub fn fit(source: &Side, target: &Side, method: Method) -> Result<Model> {
         target: target.platform.clone(),
         method,
         benchmarks: benchmarks.len(),
+        coverage: source.coverage.clone(),
         phases: Phase::ALL.into_iter().map(|phase| (phase, term(Term::Phase(phase)))).collect(),
         first_shuffle: term(Term::FirstShuffle),
         task_startup: term(Term::TaskStartup),

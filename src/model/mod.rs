@@ -4,6 +4,8 @@ mod cautions;
 mod fit;
 mod mapping;
 mod pairs;
+pub mod parameters;
+pub mod tailor;
 mod term;
 
 use std::collections::BTreeMap;
@@ -15,6 +17,7 @@ use crate::warning::Warning;
 pub use fit::{Method, fit};
 pub use mapping::Mapping;
 pub use pairs::Side;
+use parameters::Coverage;
 pub use term::{Term, TermFit};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,6 +26,9 @@ pub struct Model {
     pub target: Platform,
     pub method: Method,
     pub benchmarks: usize,
+    /// Unknown for a model that was fitted on profile CSVs.
+    #[serde(default, skip_serializing_if = "Coverage::is_unknown")]
+    pub coverage: Coverage,
     pub phases: BTreeMap<Phase, TermFit>,
     pub first_shuffle: TermFit,
     pub task_startup: TermFit,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Term;
+use super::parameters::Coverage;
 use crate::error::{Error, Result};
 use crate::stats::median;
 use crate::trace::{Platform, Profile, TaskKind};
@@ -14,6 +15,7 @@ pub struct Side {
     pub profile: Profile,
     /// For each job: its benchmark, and its time before the first task and after the last.
     pub job_startups: Vec<(String, Seconds)>,
+    pub coverage: Coverage,
 }
 
 type TaskId<'a> = Option<(TaskKind, &'a str)>;

@@ -12,5 +12,6 @@ pub mod prediction;
 pub mod progress;
 pub mod runs;
 pub mod sizing;
+pub mod tailoring;
 pub mod text;
 pub mod validation;

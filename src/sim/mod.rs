@@ -7,6 +7,7 @@ mod bounds;
 pub mod calendar;
 mod cluster;
 mod engine;
+mod keys;
 pub mod learn;
 mod plan;
 #[cfg(test)]
@@ -17,6 +18,6 @@ pub mod what_if;
 pub use crate::spec::night::Scheduler;
 pub use bounds::{Bounds, bounds};
 pub use cluster::{Cluster, Room};
-pub use engine::{Replay, replay};
+pub use engine::{Replay, Span, replay, timeline};
 pub use plan::*;
 pub use textbook::textbook_replay;

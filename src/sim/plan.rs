@@ -8,8 +8,9 @@ use crate::units::{Bytes, Seconds};
 ///
 /// It tends to 1 on an idle node and to the load on a crowded one. Between the two, tasks
 /// already queue for cores, caches and disks, so the knee is round.
+#[inline]
 pub fn slowdown(load: f64) -> f64 {
-    (1.0 + load.powi(4)).sqrt().sqrt()
+    (1.0 + (load * load) * (load * load)).sqrt().sqrt()
 }
 
 /// Jobs in the order in which they are served when they arrive together.
@@ -140,6 +141,8 @@ pub struct TaskPlan {
     pub demand: Demand,
     /// The size of its input, in any unit that the stage's tasks share; zero if unknown.
     pub size: f64,
+    /// The keys in a reduce's input; zero if unknown.
+    pub keys: u32,
     pub mishaps: Option<Box<Mishaps>>,
 }
 

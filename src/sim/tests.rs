@@ -11,7 +11,7 @@ fn stage(kind: TaskKind, room: Room, works: &[f64]) -> StagePlan {
     let task = |&work: &f64| TaskPlan {
         demand: Demand::of_work(Seconds(work)),
         size: work,
-        mishaps: None,
+        ..TaskPlan::default()
     };
     StagePlan::new(kind, room, works.iter().map(task).collect())
 }
@@ -52,6 +52,16 @@ fn tasks_take_slots_in_order_and_reduces_follow_the_last_map() {
     let plan = [job(slots(1, 1), &[4.0, 3.0, 2.0, 5.0], &[6.0, 1.0, 2.0])];
     assert_eq!(finishes(&plan, &nodes(2)), [15.0]);
     assert_eq!(bounds(&plan[0], &nodes(2)), Bounds { lower: Seconds(11.5), upper: Seconds(19.25) });
+}
+
+#[test]
+fn the_timeline_has_every_attempt_from_its_start_to_its_end() {
+    let mut plan = [job(slots(1, 1), &[4.0, 3.0, 2.0], &[6.0])];
+    plan[0].stages[0].tasks[2].mishaps = mishaps(&[0.5], None);
+    let spans = timeline(&plan, &nodes(1), 1).unwrap();
+    let times: Vec<_> = spans.iter().map(|it| (it.start.0, it.end.0)).collect();
+    assert_eq!(times, [(0.0, 4.0), (4.0, 7.0), (7.0, 8.0), (8.0, 10.0), (10.0, 16.0)]);
+    assert_eq!(spans[4].kind, TaskKind::Reduce);
 }
 
 #[test]
@@ -189,6 +199,36 @@ fn more_reduces_spread_even_work_but_not_one_hot_key() {
     assert!((0..20).filter(|&seed| longest_of_100(&hot, seed) > 490.0).count() >= 15);
 }
 
+#[test]
+fn no_number_of_reduces_splits_a_counted_key() {
+    let mut job = job(slots(1, 1), &[1.0], &[30.0, 60.0]);
+    job.stages[1].tasks[0].keys = 1;
+    job.stages[1].tasks[1].keys = 2;
+    what_if::set_reduces(&mut job, 1000, &mut crate::stats::seeded(1));
+    let busy = job.stages[1].tasks.iter().map(|it| it.demand.work.0).filter(|&work| work > 1e-6);
+    let busy: Vec<f64> = busy.collect();
+    // Partitions in proportion to their keys show that the keys are alike.
+    assert!(busy.len() == 3 && busy.iter().all(|work| (work - 30.0).abs() < 3.0), "{busy:?}");
+}
+
+#[test]
+fn half_as_many_reduces_each_get_two_whole_partitions() {
+    let mut job = job(slots(1, 1), &[1.0], &[80.0, 10.0, 40.0, 20.0]);
+    what_if::set_reduces(&mut job, 2, &mut crate::stats::seeded(1));
+    let works: Vec<f64> = job.stages[1].tasks.iter().map(|it| it.demand.work.0.round()).collect();
+    assert_eq!(works, [120.0, 30.0]);
+}
+
+#[test]
+fn another_run_fails_as_often_but_in_other_tasks() {
+    let mut job = job(slots(1, 1), &[10.0; 1000], &[]);
+    job.stages[0].tasks[..100].iter_mut().for_each(|task| task.mishaps = mishaps(&[0.5], None));
+    what_if::vary_tasks(&mut job, &mut crate::stats::seeded(1));
+    let failing = |tasks: &[TaskPlan]| tasks.iter().filter(|it| it.mishaps.is_some()).count();
+    let tasks = &job.stages[0].tasks;
+    assert!((70..130).contains(&failing(tasks)) && failing(&tasks[..100]) < 30);
+}
+
 /// Jobs with every feature that could make a replay stall.
 fn awkward_job() -> impl Strategy<Value = JobPlan> {
     let works = |count| prop::collection::vec(0.0..30.0, count);
@@ -245,6 +285,20 @@ proptest! {
         prop_assert_eq!(time, greedy(&maps, map_slots) + greedy(&reduces, reduce_slots));
         let Bounds { lower, upper } = bounds(&plan[0], &nodes(count));
         prop_assert!(lower.0 - 1e-9 <= time && time <= upper.0 + 1e-9, "{lower} {time} {upper}");
+    }
+
+    /// The timeline takes every slot through the scheduler, and the replay passes most straight on.
+    #[test]
+    fn passing_slots_on_changes_no_jobs_time(
+        works in prop::collection::vec((prop::collection::vec(1.0..50.0, 1..30), prop::collection::vec(1.0..50.0, 0..12)), 1..6),
+        (count, slow_start) in (1..5_u32, 0.0..=1.0),
+    ) {
+        let plan: Vec<_> = works.iter().map(|(maps, reduces)| JobPlan { slow_start, ..job(slots(2, 1), maps, reduces) }).collect();
+        let attempts = timeline(&plan, &nodes(count), 1).unwrap();
+        for (job, (_, finish)) in (0..).zip(replay(&plan, &nodes(count), 1).unwrap().spans) {
+            let ends = attempts.iter().filter(|it| it.job == job).map(|it| it.end);
+            prop_assert_eq!(ends.fold(Seconds::ZERO, Seconds::max), finish);
+        }
     }
 
     #[test]

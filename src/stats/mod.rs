@@ -2,6 +2,7 @@
 
 pub mod bootstrap;
 pub mod irls;
+pub mod kmeans;
 pub mod proportional;
 pub mod spread;
 pub mod steps;

@@ -16,7 +16,7 @@ pub struct Task {
     /// Those of the successful attempt.
     pub counters: Counters,
     /// Present where the profiling agent ran.
-    pub agent: Option<AgentOverhead>,
+    pub agent: Option<Box<AgentOverhead>>,
 }
 
 impl Task {
@@ -96,6 +96,8 @@ pub struct Counters {
     pub local_write_bytes: Bytes,
     pub cpu: Seconds,
     pub gc: Seconds,
+    /// The different keys that a reduce was given.
+    pub input_keys: u64,
 }
 
 /// The overhead as the agent timed it, which is independent of the attempt's recorded end.

@@ -9,4 +9,4 @@ mod written;
 pub use bytes::{ByteRate, Bytes};
 pub use money::Usd;
 pub use time::{EpochMillis, Seconds};
-pub use written::Written;
+pub use written::{Unit, Written};

@@ -12,6 +12,7 @@ mod night;
 mod recorded;
 mod replay;
 mod size;
+mod tailor;
 mod validate;
 
 use recorded::Recorded;

@@ -76,6 +76,23 @@ fn jobs_months_apart_keep_their_arrivals_and_their_own_intervals() {
 }
 
 #[test]
+fn a_job_that_was_submitted_as_the_last_one_ended_moves_with_it() {
+    let first = Recorded::numbered(0);
+    let second = Recorded { submitted: first.tail().1 + 3000, ..Recorded::numbered(1) };
+    let recorded_start = (second.submitted - first.submitted) as f64 / 1000.0;
+    let scratch = with_history(&[first, second], &[]);
+    for nodes in [1, 16] {
+        let result = scratch.json(&format!("predict history --nodes {nodes}"));
+        let alone = number(&result["jobs"][0]["estimate_s"]);
+        assert_near(&result["makespan"]["estimate_s"], 2.0 * alone + 3.0, 0.01);
+        assert!(warns(&result, "chained_jobs"));
+    }
+    let result = scratch.json("predict history --nodes 16 --chain-gap 0s");
+    let last = number(&result["jobs"][1]["estimate_s"]);
+    assert_near(&result["makespan"]["estimate_s"], recorded_start + last, 1e-9);
+}
+
+#[test]
 fn the_same_question_gives_the_same_bytes_on_any_number_of_threads() {
     let scratch = with_history(&[Recorded::numbered(0), Recorded::numbered(1)], &[]);
     let on = |threads| {

@@ -57,6 +57,7 @@ fn hdfs_must_hold_every_copy_of_the_data() {
     assert_eq!(scratch.json(size)["options"][0]["nodes"], 1);
     let option = scratch.json(&format!("{size} --stored 21TB"))["options"][0].take();
     assert_eq!((&option["nodes"], &option["nodes_for_storage"]), (&32.into(), &32.into()));
+    assert!(warns(&scratch.json("size p.csv --deadline 10h --stored 21TB"), "storage_unchecked"));
     assert!(printed(&scratch, &format!("{size} --stored 9PB")).contains("HDFS needs 13500 nodes"));
 }
 

@@ -209,6 +209,7 @@ pub fn side(contender: &Contender) -> Result<Side> {
             .side()
             .map(|side| Side { profile: run.profile.clone(), ..side }),
         None => Ok(Side {
+            coverage: Default::default(),
             platform: Platform::default(),
             profile: run.profile.clone(),
             job_startups: Vec::new(),

@@ -10,8 +10,9 @@ use crate::error::{Error, Result};
 use crate::sim::Scheduler;
 use crate::sim::learn::Slots;
 use crate::spec::night::Night;
+use crate::store::run::RunDirectory;
 use crate::trace::Workload;
-use crate::units::Bytes;
+use crate::units::{Bytes, Seconds};
 
 #[derive(clap::Args)]
 pub struct Question {
@@ -38,6 +39,9 @@ pub struct Question {
     /// How jobs share the cluster [default: the night's or the history's, else fifo]
     #[arg(long, value_name = "NAME", ignore_case = true)]
     scheduler: Option<Scheduler>,
+    /// A job submitted within this time of the end of its user's last one waits for that one [default: 10s]
+    #[arg(long, value_name = "T")]
+    chain_gap: Option<Seconds>,
     /// How many replays to average [default: up to 48, fewer for large workloads]
     #[arg(long, value_name = "N")]
     replays: Option<u32>,
@@ -72,7 +76,14 @@ impl Question {
                 .remedy("list them there, or after it on the command line"));
         }
         let prices = self.prices.as_deref().map(PriceList::load).transpose()?;
-        Ok(Loaded { workload: self.sources.load(output)?, night, prices })
+        let mut workload = self.sources.load(output)?;
+        // A run knows its platform, so that a model from another one can be refused.
+        if let [path] = &self.sources.paths[..]
+            && let Ok(RunDirectory { run, .. }) = RunDirectory::open(path)
+        {
+            (workload.platform, workload.workers) = (run.platform, Some(run.workers));
+        }
+        Ok(Loaded { workload, night, prices })
     }
 
     pub fn request<'a>(&self, loaded: &'a Loaded) -> Request<'a> {
@@ -80,6 +91,7 @@ impl Question {
             night: loaded.night.as_ref(),
             prices: loaded.prices.as_ref(),
             slots: self.slots,
+            chain_gap: self.chain_gap,
             replays: self.replays,
             scheduler: self.scheduler,
             reduces: self.reduces,

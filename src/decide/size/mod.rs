@@ -7,7 +7,7 @@ use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::cost::{Cost, cost};
-use super::predict::Times;
+use super::replays::Times;
 use super::request::{MAX_NODES, Request, within};
 use super::scenario::Scenario;
 use super::uncertainty::Estimate;
@@ -123,6 +123,12 @@ pub fn size(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<
         {
             return Err(Error::input("there is no deadline to meet")
                 .remedy("give --deadline, or a night whose jobs have a `deadline`"));
+        }
+        if goal.stored.is_some() && limit::storage(&scenario, goal.stored).is_none() {
+            scenario.warnings.push(Warning::new(
+                "storage_unchecked",
+                "a node's disk is unknown, so these nodes may not hold the --stored data; give a --cluster that states it",
+            ));
         }
         match size_one(&scenario, request, goal) {
             Ok(option) => {

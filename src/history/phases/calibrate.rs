@@ -25,7 +25,7 @@ impl Rates {
         let tasks: Vec<Timed> = stages
             .flat_map(|stage| stage.tasks.iter().map(|task| (stage.kind, task)))
             .filter_map(|(kind, task)| {
-                let work = task.agent.and(task.work)?;
+                let work = task.agent.as_ref().and(task.work)?;
                 let rest = work.phases[Phase::Reduce] + work.phases[Phase::Write] + rates.commit;
                 let merged_read = (stretches(task.winner()?)[1] - rest).max(Seconds::ZERO);
                 Some(Timed {

@@ -60,11 +60,11 @@ pub(super) fn set_wait_apart(
     }
 }
 
-pub fn agent_overhead(attempt: &Attempt, tally: &Tally) -> Option<AgentOverhead> {
+pub fn agent_overhead(attempt: &Attempt, tally: &Tally) -> Option<Box<AgentOverhead>> {
     let launch = tally.jvm_started.zip(attempt.started).map(|(jvm, attempt)| jvm - attempt);
-    Some(AgentOverhead {
+    Some(Box::new(AgentOverhead {
         launch: launch.unwrap_or_default(),
         jvm_startup: tally.jvm_startup?,
         setup_and_commit: tally.setup_and_commit,
-    })
+    }))
 }

@@ -16,6 +16,9 @@ pub use containers::apply;
 
 pub type Settings = BTreeMap<String, String>;
 
+/// Present in the jobs of a run.
+pub const SUBMITTED_BY_BAKEOFF: &str = "bakeoff.job";
+
 /// Each line holds a current name, then the names that it replaced.
 const KEPT: &str = include_str!("kept.txt");
 
@@ -32,6 +35,7 @@ pub fn keep(settings: &mut Settings, key: &str, value: &str) {
     // JVM options are where passwords hide; only the heap's size is of use.
     let heap = value.split_whitespace().rfind(|option| option.starts_with("-Xmx"));
     let value = if current.ends_with(".opts") { heap.unwrap_or("") } else { value.trim() };
+    let value = if current == SUBMITTED_BY_BAKEOFF { "true" } else { value };
     if is_harmless(value) && (current == key || !settings.contains_key(current)) {
         settings.insert(current.to_owned(), value.to_owned());
     }

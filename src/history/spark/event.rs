@@ -173,6 +173,7 @@ impl Metrics {
             local_write_bytes: Bytes(count(self.spilled) + count(self.shuffle_write.bytes)),
             cpu: nanos(self.cpu_ns),
             gc: millis(self.gc_ms),
+            input_keys: 0,
         };
         let (fetching, writing) =
             (millis(self.shuffle_read.fetch_wait_ms), nanos(self.shuffle_write.write_ns));

@@ -4,8 +4,8 @@
 //! rows and `#` comments; and headers in any case. It refuses a number that has two readings.
 
 mod number;
+mod row;
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -15,12 +15,12 @@ use encoding_rs_io::DecodeReaderBytes;
 
 use crate::error::{Error, Result};
 use crate::units::Bytes;
+pub use row::{Column, Row};
 
 const MAX_SIZE: Bytes = Bytes::from_mib(2048);
 const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
 /// How many rows may come before the header.
 const TITLE_ROWS: usize = 20;
-const NO_VALUE: [&str; 8] = ["", "-", "na", "n/a", "#n/a", "null", "none", "nan"];
 
 pub struct Table {
     text: String,
@@ -72,46 +72,31 @@ impl Table {
         table
     }
 
-    /// The place of a column, for `Row::at`; `name` is in lower case with underscores.
-    pub fn column(&self, name: &str) -> Option<usize> {
-        self.header.iter().position(|known| known == name)
+    /// Finds a column once for many rows; `name` is in lower case with underscores.
+    pub fn column<'n>(&self, name: &'n str) -> Column<'n> {
+        Column { name, place: self.header.iter().position(|known| known == name) }
     }
 
     /// The rows below the header. Errors name the line, but not the file.
     pub fn rows(&self) -> impl Iterator<Item = Result<Row<'_>>> {
         records(&self.text, self.separator).skip(self.preamble).filter_map(|record| {
-            let row = match record {
-                Ok(record) => Row { table: self, record },
-                Err(error) => return Some(Err(Error::input(error))),
-            };
-            let mut cells = row.record.iter().map(str::trim);
-            let first = cells.find(|cell| !cell.is_empty())?;
-            let is_comment =
-                first.starts_with("# ") || (first.starts_with('#') && cells.all(str::is_empty));
-            let repeats_header = first.starts_with(char::is_alphabetic)
-                && row
-                    .record
-                    .iter()
-                    .zip(&self.header)
-                    .all(|(cell, name)| normalized(cell) == *name);
-            if is_comment || repeats_header {
-                return None;
-            }
-            if row.record.iter().skip(self.header.len()).any(|cell| !cell.trim().is_empty()) {
-                return Some(Err(row
-                    .error(format!("it has more cells than the header's {}", self.header.len()))
-                    .remedy("quote cells that hold the separator, and write 1.5 for a decimal")));
-            }
-            if row.record.len() < self.least_cells {
-                return Some(Err(row
-                    .error(format!(
-                        "it has fewer cells than the {} that it needs",
-                        self.least_cells
-                    ))
-                    .remedy("check that the file was not cut, and remove notes below the table")));
-            }
-            Some(Ok(row))
+            let row = record.map(|record| Row { table: self, record }).map_err(Error::input);
+            row.and_then(|row| Ok(row.holds_data()?.then_some(row))).transpose()
         })
+    }
+
+    /// Visits the same rows, in one buffer: for tables of millions.
+    pub fn each_row(&self, mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        let mut reader = reader(&self.text, self.separator);
+        let mut row = Row { table: self, record: StringRecord::new() };
+        let mut number = 0;
+        while reader.read_record(&mut row.record).map_err(Error::input)? {
+            number += 1;
+            if number > self.preamble && row.holds_data()? {
+                visit(&row)?;
+            }
+        }
+        Ok(())
     }
 
     /// Whether some cell shows it beyond doubt, as `1,5` and `1.500.000` do and `1,500` does not.
@@ -153,10 +138,14 @@ fn first_row_of_numbers(text: &str, width: usize) -> Option<(u8, usize)> {
     })
 }
 
-fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::Result<StringRecord>> {
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
     let mut reader = ReaderBuilder::new();
     reader.delimiter(separator).has_headers(false).flexible(true);
-    reader.from_reader(text.as_bytes()).into_records()
+    reader.from_reader(text.as_bytes())
+}
+
+fn records(text: &str, separator: u8) -> impl Iterator<Item = csv::Result<StringRecord>> {
+    reader(text, separator).into_records()
 }
 
 /// `Read (ms)`, `read-ms` and `readMs` all become `read_ms`.
@@ -204,49 +193,4 @@ fn find_header(text: &str, required: &[&str]) -> Result<(u8, usize, Vec<String>)
     }
     Err(Error::input(format!("its header lacks `{}`", fewest_missing.join("`, `")))
         .remedy(format!("begin the table with a row that names {}", required.join(", "))))
-}
-
-pub struct Row<'a> {
-    table: &'a Table,
-    record: StringRecord,
-}
-
-impl Row<'_> {
-    /// An error about this row.
-    pub fn error(&self, cause: impl Display) -> Error {
-        let line = self.record.position().map_or(0, csv::Position::line);
-        Error::input(cause).at(format_args!("line {line}"))
-    }
-
-    /// A cell, trimmed; empty if the row or the table lacks it.
-    pub fn text(&self, column: &str) -> &str {
-        self.at(self.table.column(column))
-    }
-
-    pub fn at(&self, column: Option<usize>) -> &str {
-        column.and_then(|place| self.record.get(place)).unwrap_or_default().trim()
-    }
-
-    /// A finite number; `None` for an empty cell, `NA` and the like.
-    pub fn number(&self, column: &str) -> Result<Option<f64>> {
-        let cell = self.text(column);
-        if NO_VALUE.iter().any(|word| word.eq_ignore_ascii_case(cell)) {
-            return Ok(None);
-        }
-        number::parse(cell, self.table).map(Some).map_err(|cause| {
-            self.error(format!("`{cell}` in column `{column}` {cause}"))
-                .remedy("write a plain number such as 1500 or 1.5, with no unit or separator")
-        })
-    }
-
-    /// A whole number that is not negative.
-    pub fn count(&self, column: &str) -> Result<Option<u32>> {
-        match self.number(column)? {
-            Some(number) if f64::from(number as u32) != number => Err(self.error(format!(
-                "`{}` in column `{column}` is not a whole number from 0 up",
-                self.text(column)
-            ))),
-            number => Ok(number.map(|number| number as u32)),
-        }
-    }
 }

@@ -134,7 +134,10 @@ impl<'a> Engine<'a> {
     }
 
     #[inline]
-    fn start(&mut self, run: u32) {
+    pub(super) fn start(&mut self, run: u32) {
+        if self.log.is_some() {
+            self.log_start(run);
+        }
         let Run { stage, failures, is_backup, generation, .. } = self.runs[run as usize];
         let TaskPlan { demand, mishaps, .. } = self.task_of(run);
         if let Some(mishaps) = mishaps.as_ref().filter(|_| !is_backup) {
@@ -184,6 +187,7 @@ impl<'a> Engine<'a> {
         self.reshare(node);
     }
 
+    #[inline]
     fn reshare(&mut self, node: u32) {
         if let Some(time) = self.shared[node as usize].reshare() {
             self.calendar.schedule(time, Event::Alarm { node });
@@ -214,7 +218,7 @@ impl<'a> Engine<'a> {
                 self.review_soon(self.stages[stage as usize].job);
                 self.stage_changed(stage);
             }
-            Step::Working if self.keeps_its_slot(run) => self.take_next_task(run),
+            Step::Working if self.plain_slots && self.pass_slot_on(run) => {}
             Step::Working => {
                 self.vacate(run);
                 if let Some(twin) = twin {
@@ -234,39 +238,6 @@ impl<'a> Engine<'a> {
                 }
             }
         }
-    }
-
-    /// Whether the slot that a finished attempt leaves would go straight back to its stage.
-    #[inline]
-    fn keeps_its_slot(&self, run: u32) -> bool {
-        let Run { stage, seat, twin, .. } = self.runs[run as usize];
-        let state = &self.stages[stage as usize];
-        let job = &self.jobs[state.job as usize];
-        let ask = if job.reduces == Some(stage) { Ask::Reduce } else { Ask::Worker };
-        self.plain_slots
-            && seat.is_none()
-            && twin.is_none()
-            && (ask == Ask::Reduce || job.first_runnable == Some(stage))
-            && state.next_task as usize + 1 < state.plan.tasks.len()
-            && state.retries.is_empty()
-            && state.stragglers.is_empty()
-            && job.plan.delays.launch == Seconds::ZERO
-            && self.lines.is_first(state.job, ask, state.shape)
-    }
-
-    /// Spares the slot its round trip through the scheduler, which is half the cost of a task.
-    #[inline]
-    fn take_next_task(&mut self, run: u32) {
-        let record = &mut self.runs[run as usize];
-        let state = &mut self.stages[record.stage as usize];
-        (record.task, record.failures, record.is_backup) = (state.next_task, 0, false);
-        record.generation = record.generation.wrapping_add(1);
-        state.next_task += 1;
-        state.done += 1;
-        self.task_events += 2;
-        let (job, stage) = (state.job, record.stage);
-        self.note_progress(job, stage);
-        self.start(run);
     }
 
     pub(super) fn speculate(&mut self, run: u32) {
@@ -289,6 +260,9 @@ impl<'a> Engine<'a> {
     /// Gives up the attempt's container or seat, and its record.
     #[inline]
     fn vacate(&mut self, run: u32) {
+        if self.log.is_some() {
+            self.log_end(run);
+        }
         let record = &mut self.runs[run as usize];
         record.generation = record.generation.wrapping_add(1);
         let Run { stage, node, seat, twin, .. } = *record;

@@ -2,11 +2,13 @@
 
 mod attempts;
 mod executors;
+mod log;
 mod nodes;
 mod reduces;
 mod scheduler;
 mod setup;
 mod sharing;
+mod slots;
 mod state;
 
 use std::collections::VecDeque;
@@ -17,6 +19,8 @@ use rand_chacha::ChaCha8Rng;
 use super::calendar::{Calendar, NEVER};
 use super::{Cluster, Plan, Room, Scheduler};
 use crate::units::Seconds;
+use log::Log;
+pub use log::Span;
 use nodes::Nodes;
 use scheduler::{Ask, Lines};
 use sharing::SharedNode;
@@ -34,16 +38,21 @@ pub struct Replay {
 /// The seed decides what a real cluster leaves to chance, such as the phase of its heartbeats.
 pub fn replay(plan: &Plan, cluster: &Cluster, seed: u64) -> Result<Replay, usize> {
     let mut engine = Engine::new(plan, cluster, seed);
-    loop {
-        match engine.calendar.next_by(engine.next_round) {
-            Some(event) => engine.handle(event),
-            None if engine.next_round < NEVER => engine.hand_out_containers(),
-            None => break,
-        }
-    }
+    engine.run();
     let spans = engine.jobs.iter().enumerate();
     let spans = spans.map(|(index, job)| Ok((job.submitted, job.finished.ok_or(index)?)));
     Ok(Replay { spans: spans.collect::<Result<_, usize>>()?, task_events: engine.task_events })
+}
+
+/// Every attempt of the replay with this seed, in the order of their ends.
+pub fn timeline(plan: &Plan, cluster: &Cluster, seed: u64) -> Result<Vec<Span>, usize> {
+    let logged = Some(Log::default());
+    let mut engine = Engine { log: logged, plain_slots: false, ..Engine::new(plan, cluster, seed) };
+    engine.run();
+    match engine.jobs.iter().position(|job| job.finished.is_none()) {
+        Some(job) => Err(job),
+        None => Ok(engine.log.unwrap_or_default().spans),
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -82,9 +91,20 @@ struct Engine<'a> {
     /// FIFO with no heartbeat, and one size of slot for maps and another kind for reduces.
     plain_slots: bool,
     task_events: u64,
+    log: Option<Log>,
 }
 
 impl Engine<'_> {
+    fn run(&mut self) {
+        loop {
+            match self.calendar.next_by(self.next_round) {
+                Some(event) => self.handle(event),
+                None if self.next_round < NEVER => self.hand_out_containers(),
+                None => return,
+            }
+        }
+    }
+
     fn handle(&mut self, event: Event) {
         match event {
             Event::Submitted { job } => {

@@ -112,10 +112,10 @@ impl Lines {
         standing().for_each(|ask| self.change_ask(job, ask, asks[ask as usize]));
     }
 
-    /// Whether no other ask for this shape is served before this one, under FIFO.
+    /// The ask for this shape that is served first, under FIFO.
     #[inline]
-    pub fn is_first(&self, job: u32, ask: Ask, shape: Shape) -> bool {
-        self.lines[shape][0].first.is_some_and(|first| (first.job, first.ask) == (job, ask))
+    pub fn first(&self, shape: Shape) -> Option<(u32, Ask)> {
+        self.lines[shape][0].first.map(|place| (place.job, place.ask))
     }
 
     /// The most deserving of the asks that some node has room for.

@@ -96,6 +96,7 @@ impl<'a> Engine<'a> {
             to_review: Vec::new(),
             plain_slots,
             task_events: 0,
+            log: None,
         }
     }
 }

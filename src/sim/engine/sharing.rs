@@ -18,74 +18,102 @@ const DONE: Seconds = Seconds(1e-6);
 #[derive(Clone)]
 struct Busy {
     run: u32,
-    left: Seconds,
+    /// The lane's progress at which it is done.
+    goal: Seconds,
     load: Load,
+}
+
+/// Tasks that all run at one speed, so that one count of progress serves them all.
+#[derive(Clone, Default)]
+struct Lane {
+    /// The first to finish is the last.
+    busy: Vec<Busy>,
+    progress: Seconds,
+    speed: f64,
+}
+
+impl Lane {
+    #[inline]
+    fn least_left(&self) -> Seconds {
+        self.busy.last().map_or(NEVER, |first| first.goal - self.progress)
+    }
 }
 
 #[derive(Clone)]
 pub struct SharedNode {
-    busy: Vec<Busy>,
+    /// Tasks that do not use the network, and those that do.
+    lanes: [Lane; 2],
+    total: Load,
     updated: Seconds,
-    /// The speed of tasks that do not use the network, and of those that do.
-    speeds: [f64; 2],
     /// When the calendar will next wake this node.
     pub alarm: Seconds,
 }
 
 impl SharedNode {
     pub fn idle() -> Self {
-        Self { busy: Vec::new(), updated: Seconds::ZERO, speeds: [1.0; 2], alarm: NEVER }
+        let (lanes, total, updated) = Default::default();
+        Self { lanes, total, updated, alarm: NEVER }
     }
 
+    #[inline]
     pub fn add(&mut self, now: Seconds, run: u32, demand: Seconds, load: Load) {
         self.advance(now);
-        self.busy.push(Busy { run, left: demand, load });
+        self.carry(load, 1.0);
+        let Lane { busy, progress, .. } = &mut self.lanes[usize::from(load.network > 0.0)];
+        let goal = *progress + demand;
+        busy.insert(busy.partition_point(|other| other.goal > goal), Busy { run, goal, load });
     }
 
     pub fn remove(&mut self, now: Seconds, run: u32) {
         self.advance(now);
-        self.busy.retain(|busy| busy.run != run);
+        for lane in 0..self.lanes.len() {
+            if let Some(place) = self.lanes[lane].busy.iter().position(|busy| busy.run == run) {
+                let load = self.lanes[lane].busy.remove(place).load;
+                self.carry(load, -1.0);
+            }
+        }
     }
 
     /// Removes one run that has done its work.
+    #[inline]
     pub fn take_finished(&mut self, now: Seconds) -> Option<u32> {
         self.advance(now);
-        let index = self.busy.iter().position(|busy| busy.left <= DONE)?;
-        Some(self.busy.swap_remove(index).run)
+        let lane = self.lanes.iter_mut().find(|lane| lane.least_left() <= DONE)?;
+        let Busy { run, load, .. } = lane.busy.pop()?;
+        self.carry(load, -1.0);
+        Some(run)
     }
 
     /// Shares the node anew, and returns the time of an earlier alarm if it needs one.
     ///
     /// An alarm that has become too early is left to ring: that is cheaper than cancelling it.
+    #[inline]
     pub fn reshare(&mut self) -> Option<Seconds> {
-        let mut total = Load::default();
-        let mut least = [NEVER; 2];
-        for Busy { left, load, .. } in &self.busy {
-            total.cpu += load.cpu;
-            total.disk += load.disk;
-            total.network += load.network;
-            let least = &mut least[usize::from(load.network > 0.0)];
-            *least = least.min(*left);
-        }
-        let local = slowdown(total.cpu).max(total.disk);
-        let remote = local.max(total.network);
-        self.speeds = [1.0 / local, 1.0 / remote];
-        let next = self.updated + (least[0] * local).min(least[1] * remote);
+        let local = slowdown(self.total.cpu).max(self.total.disk);
+        let remote = local.max(self.total.network);
+        let [at_home, fetching] = &mut self.lanes;
+        (at_home.speed, fetching.speed) = (1.0 / local, 1.0 / remote);
+        let wait = (at_home.least_left() * local).min(fetching.least_left() * remote);
         // Far from time zero, the least demand may be too small to move the clock.
-        let next = next.max(Seconds(self.updated.0.next_up()));
+        let next = (self.updated + wait).max(Seconds(self.updated.0.next_up()));
         (next < self.alarm).then(|| {
             self.alarm = next;
             next
         })
     }
 
+    #[inline]
+    fn carry(&mut self, load: Load, sign: f64) {
+        self.total.cpu += sign * load.cpu;
+        self.total.disk += sign * load.disk;
+        self.total.network += sign * load.network;
+    }
+
+    #[inline]
     fn advance(&mut self, now: Seconds) {
-        if now > self.updated {
-            let elapsed = now - self.updated;
-            for Busy { left, load, .. } in &mut self.busy {
-                *left = *left - elapsed * self.speeds[usize::from(load.network > 0.0)];
-            }
-            self.updated = now;
+        let elapsed = now - std::mem::replace(&mut self.updated, now);
+        for lane in &mut self.lanes {
+            lane.progress += elapsed * lane.speed;
         }
     }
 }

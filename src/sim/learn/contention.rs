@@ -3,7 +3,8 @@
 //! A node runs some number of tasks at full speed, and shares that speed among any more. A task's
 //! load is one over that number, and k tasks together are slowed `slowdown(k * load)` times.
 
-use super::timeline::{Levels, Seen, typical};
+use super::spans::Levels;
+use super::timeline::{Seen, typical};
 use crate::sim::slowdown;
 use crate::trace::{Platform, Stage, Task, TaskKind};
 use crate::units::Seconds;
@@ -110,9 +111,16 @@ pub fn learn(
     if samples.len() < 5 {
         return Contention { load: 1.0 / expected, variation: USUAL_VARIATION };
     }
+    let stretches: Vec<f64> = samples.iter().map(|it| (it.wall / alone(it)).ln()).collect();
     let scatter = |full_speed: f64| {
-        let demand = |it: &Sample| (it.wall / slowdown(it.together / full_speed) / alone(it)).ln();
-        crate::stats::std_dev(&samples.iter().map(demand).collect::<Vec<_>>())
+        let load = 1.0 / full_speed;
+        let (mut sum, mut squares) = (0.0, 0.0);
+        for (sample, stretch) in samples.iter().zip(&stretches) {
+            let demand = stretch - slowdown(sample.together * load).ln();
+            (sum, squares) = (sum + demand, squares + demand * demand);
+        }
+        let count = samples.len() as f64;
+        ((squares - sum * sum / count).max(0.0) / (count - 1.0)).sqrt()
     };
     let weight = (samples.len() as f64).min(INDEPENDENT_SAMPLES);
     let doubt = |full_speed: f64| {

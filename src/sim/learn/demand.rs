@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::contention::size;
-use super::timeline::{Levels, Seen, Span, typical};
+use super::spans::{Levels, Span};
+use super::timeline::{Seen, typical};
 use crate::sim::{Backup, Demand, Mishaps, TaskPlan};
 use crate::trace::{Attempt, Outcome, Phase, Stage, Task, TaskKind, Work};
 use crate::units::Seconds;
@@ -45,12 +46,10 @@ impl Reader<'_> {
 
     pub fn task(&self, task: &Task) -> Option<TaskPlan> {
         let size = size(self.stage, task);
+        let keys = task.counters.input_keys.try_into().unwrap_or(u32::MAX);
         let Some((attempt, span)) = main_attempt(self.seen, task) else {
-            return Some(TaskPlan {
-                demand: Demand::of_work(task.work?.own_time()),
-                size,
-                mishaps: None,
-            });
+            let demand = Demand::of_work(task.work?.own_time());
+            return Some(TaskPlan { demand, size, keys, mishaps: None });
         };
         let demand = match self.stage.kind {
             TaskKind::Reduce => self.reduce(task, attempt, span),
@@ -58,7 +57,7 @@ impl Reader<'_> {
         };
         let mishaps =
             (task.attempts.len() > 1).then(|| self.mishaps(task, attempt, demand)).flatten();
-        Some(TaskPlan { demand, size, mishaps: mishaps.map(Box::new) })
+        Some(TaskPlan { demand, size, keys, mishaps: mishaps.map(Box::new) })
     }
 
     fn after_inputs(&self, span: Span) -> Span {

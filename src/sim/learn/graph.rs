@@ -1,8 +1,9 @@
 //! Which stage waits for which, and what a job's executors are like.
 
-use super::timeline::{Seen, Span, most_at_once};
+use super::spans::{Span, most_at_once};
+use super::timeline::{Ran, Seen};
 use crate::sim::calendar::NEVER;
-use crate::trace::{Engine, Stage};
+use crate::trace::Engine;
 use crate::units::Seconds;
 
 /// How many earlier stages are searched for those that a driver waited for.
@@ -10,7 +11,7 @@ const LOOK_BACK: usize = 64;
 
 /// A stage that has tasks, and what it waits for.
 pub struct Link<'a> {
-    pub stage: &'a Stage,
+    pub ran: &'a Ran<'a>,
     /// Indices among the links.
     pub after: Vec<u32>,
     pub delay: Seconds,
@@ -21,19 +22,18 @@ pub struct Link<'a> {
 }
 
 /// `ready` is when the job's first executor was there.
-pub fn links<'a>(seen: &Seen<'a>, ready: Seconds) -> Vec<Link<'a>> {
+pub fn links<'a>(seen: &'a Seen<'a>, ready: Seconds) -> Vec<Link<'a>> {
     let mut links: Vec<Link> = Vec::new();
     // Who waits for a stage that was skipped waits for its parents.
     let mut stand_ins: Vec<Vec<u32>> = Vec::new();
-    for stage in &seen.job.stages {
+    for ran in &seen.stages {
+        let Ran { stage, finished, .. } = *ran;
         let parents = stage.parents.iter().filter_map(|&parent| stand_ins.get(parent as usize));
         let mut after: Vec<u32> = parents.flatten().copied().collect();
-        let winners = stage.tasks.iter().filter_map(|task| seen.span(task.winner()?));
-        let finished = winners.map(|span| span.to).reduce(Seconds::max);
-        let first_start = seen.spans(stage).map(|span| span.from).reduce(Seconds::min);
+        let first_start = ran.spans.first().map(|span| span.from);
         let has_tasks = first_start.is_some() || stage.tasks.iter().any(|task| task.work.is_some());
         let submitted = seen.time(stage.submitted).or(first_start);
-        let own_action = |&link: &u32| links[link as usize].stage.action == stage.action;
+        let own_action = |&link: &u32| links[link as usize].ran.stage.action == stage.action;
         if has_tasks && seen.job.engine == Engine::Spark && !after.iter().any(own_action) {
             after.extend(awaited_by_driver(&links, submitted));
         }
@@ -48,7 +48,7 @@ pub fn links<'a>(seen: &Seen<'a>, ready: Seconds) -> Vec<Link<'a>> {
         let since = |time: Seconds| (time - inputs_ready.unwrap_or(ready)).max(Seconds::ZERO);
         let delay = submitted.filter(|_| seen.has_executors()).map(since).unwrap_or_default();
         stand_ins.push(vec![links.len() as u32]);
-        links.push(Link { stage, after, delay, inputs_ready, submitted, finished });
+        links.push(Link { ran, after, delay, inputs_ready, submitted, finished });
     }
     links
 }

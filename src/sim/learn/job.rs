@@ -4,7 +4,8 @@ use super::contention::{Contention, power};
 use super::demand::{Reader, main_attempt, transformed};
 use super::graph::{self, Link};
 use super::rooms::{Basis, Rooms};
-use super::timeline::{Span, most_at_once};
+use super::spans::{Span, most_at_once};
+use super::timeline::Ran;
 use super::{Executors, Sharing, Study, Target, Transfer, delays};
 use crate::sim::{ExecutorPlan, JobPlan, Room, StagePlan, TaskPlan, slowdown};
 use crate::trace::{Engine, Platform, Stage, Task, TaskKind};
@@ -24,11 +25,11 @@ impl Study<'_> {
         let mut stages = Vec::new();
         let mut contentions = job.stages.iter().zip(&self.contention);
         for link in graph::links(seen, self.pace.ready) {
-            let Some((_, &contention)) = contentions.find(|it| std::ptr::eq(it.0, link.stage))
+            let Some((_, &contention)) = contentions.find(|it| std::ptr::eq(it.0, link.ran.stage))
             else {
                 break;
             };
-            let (room, own_basis) = rooms.task(link.stage, cores);
+            let (room, own_basis) = rooms.task(link.ran.stage, cores);
             basis = basis.max(own_basis);
             let places = f64::from(room.per_node().max(1)) * f64::from(cores);
             stages
@@ -72,9 +73,8 @@ impl Study<'_> {
 
     /// Without a configuration: Hadoop's default, unless no reduce began before the last map.
     fn slow_start_shown(&self) -> f64 {
-        let reduces = self.seen.job.stages.iter().filter(|stage| stage.kind == TaskKind::Reduce);
-        let early =
-            reduces.flat_map(|it| self.seen.spans(it)).any(|it| Some(it.from) < self.seen.last_map);
+        let reduces = self.seen.stages.iter().filter(|ran| ran.stage.kind == TaskKind::Reduce);
+        let early = reduces.flat_map(|ran| &ran.spans).any(|it| Some(it.from) < self.seen.last_map);
         if early { SLOW_START } else { 1.0 }
     }
 
@@ -87,7 +87,7 @@ impl Study<'_> {
         sharing: &Sharing,
         target: &Target,
     ) -> StagePlan {
-        let (seen, stage) = (self.seen, link.stage);
+        let (seen, stage) = (self.seen, link.ran.stage);
         let reader = Reader {
             seen,
             stage,
@@ -99,31 +99,36 @@ impl Study<'_> {
         tasks.extend(stage.tasks.iter().filter_map(|task| Some((task, reader.task(task)?))));
         if seen.timed && stage.kind == TaskKind::Map {
             // Maps are launched where their splits lie, not by their number.
-            tasks.sort_by_key(|(task, _)| task.attempts.iter().find_map(|attempt| attempt.started));
+            tasks.sort_by_cached_key(|(task, _)| {
+                task.attempts.iter().find_map(|attempt| attempt.started)
+            });
         }
         let mut warm_up = Seconds::ZERO;
         if seen.has_executors() {
             warm_up = reader.take_warm_up(&mut tasks, graph::executor_cores(seen));
         }
         let (sources, tasks): (Vec<&Task>, Vec<TaskPlan>) = tasks.into_iter().unzip();
-        let bytes = |count: fn(&Task) -> [Bytes; 2]| {
-            Bytes(
-                sources.iter().flat_map(|it| count(it)).fold(0, |sum, it| it.0.saturating_add(sum)),
-            )
-        };
+        let (mut disk_bytes, mut shuffle_bytes) = (Bytes(0), Bytes(0));
+        for it in stage.tasks.iter().map(|task| &task.counters) {
+            let on_disk =
+                [it.local_read_bytes, it.local_write_bytes, it.input_bytes, it.output_bytes];
+            disk_bytes.0 = on_disk.iter().fold(disk_bytes.0, |sum, it| sum.saturating_add(it.0));
+            shuffle_bytes.0 = shuffle_bytes.0.saturating_add(it.shuffle_read_bytes.0);
+        }
         let limit = match stage.kind {
             TaskKind::Map => "mapreduce.job.running.map.limit",
             TaskKind::Reduce => "mapreduce.job.running.reduce.limit",
         };
         let limit = seen.setting(limit).map(|limit| limit as u32);
-        let shuffle_bytes = bytes(|it| [it.counters.shuffle_read_bytes, Bytes(0)]);
         let mut plan = StagePlan {
             reads_splits: stage.kind == TaskKind::Map
                 && stage.parents.is_empty()
                 && shuffle_bytes.0 == 0,
-            allowance: self.allowance(stage).filter(|_| limit.is_none() && !target.is_elsewhere),
+            allowance: (limit.is_none() && !target.is_elsewhere)
+                .then(|| self.allowance(link.ran))
+                .flatten(),
             limit,
-            stagger: delays::stagger(seen, stage, self.pace.heartbeat),
+            stagger: delays::stagger(seen, link.ran, self.pace.heartbeat),
             warm_up,
             cpu_load: self.load_on(
                 target.platform.filter(|_| target.is_elsewhere),
@@ -132,13 +137,7 @@ impl Study<'_> {
                 places,
                 target,
             ),
-            disk_bytes: Bytes(
-                bytes(|it| [it.counters.local_read_bytes, it.counters.local_write_bytes])
-                    .0
-                    .saturating_add(
-                        bytes(|it| [it.counters.input_bytes, it.counters.output_bytes]).0,
-                    ),
-            ),
+            disk_bytes,
             shuffle_bytes,
             fixed: reader.fixed(&tasks),
             variation: contention.variation,
@@ -201,7 +200,7 @@ impl Study<'_> {
         sharing: &Sharing,
         [from, to]: [f64; 2],
     ) -> f64 {
-        let busiest = self.site.map_or(1.0, |site| site.busiest);
+        let busiest = sharing.busiest[self.seen.site];
         let full = |platform: &Platform| platform.containers_per_node().map_or(busiest, f64::from);
         let fullness = (sharing.company.mean(span) / busiest).min(1.0);
         let company_on_target = (fullness * full(transfer.to)).max(1.0);
@@ -212,15 +211,13 @@ impl Study<'_> {
     }
 
     /// The share of a cluster that a job got, where unseen jobs or its queue kept it from the rest.
-    fn allowance(&self, stage: &Stage) -> Option<f64> {
+    fn allowance(&self, Ran { stage, spans, .. }: &Ran) -> Option<f64> {
         let site = self.site.filter(|_| !self.seen.shared && !self.seen.has_executors())?;
         let room = site.room(self.seen, stage.kind, stage.container);
         let all = room.per_node().saturating_mul(site.nodes - 1)
             + Room::NODE.less(site.master_room(self.seen)).count(room);
         let gap = self.pace.gap?;
-        let had = f64::from(most_at_once(
-            self.seen.spans(stage).map(|it| Span { to: it.to + gap, ..it }),
-        ));
+        let had = f64::from(most_at_once(spans.iter().map(|&it| Span { to: it.to + gap, ..it })));
         let waited = stage.kind == TaskKind::Map && stage.tasks.len() as f64 > 1.5 * had;
         (waited && had < 0.9 * f64::from(all)).then(|| had / f64::from(site.nodes))
     }

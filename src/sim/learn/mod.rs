@@ -10,6 +10,7 @@ mod graph;
 mod job;
 mod rooms;
 mod site;
+mod spans;
 mod timeline;
 
 use rayon::prelude::*;
@@ -21,8 +22,10 @@ use contention::{Contention, Node};
 use delays::Pace;
 pub use rooms::{Basis, DEFAULT_CONTAINERS};
 use site::Site;
-use timeline::{Levels, Seen, typical};
-pub(super) use timeline::{Span, most_at_once, survey};
+use spans::Levels;
+pub(super) use spans::{Span, most_at_once};
+pub(super) use timeline::survey;
+use timeline::{Seen, typical};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Slots {
@@ -84,6 +87,8 @@ pub struct Learnt {
 struct Sharing {
     /// The number of busy tasks.
     company: Levels,
+    /// For each cluster, the most tasks that any node ran at once.
+    busiest: Vec<f64>,
     /// The part of their full speed at which they ran.
     speeds: Levels,
 }
@@ -108,22 +113,24 @@ pub fn learn(jobs: &[&Job], target: &Target) -> Learnt {
     let timed = || seen.iter().filter(|it| it.timed);
 
     let busy = timed().flat_map(|it| {
-        it.job
-            .stages
+        it.stages
             .iter()
-            .flat_map(|stage| it.spans(stage).map(|span| (it.busy(stage, span), 1.0)))
+            .flat_map(|ran| ran.spans.iter().map(|&span| (it.busy(ran.stage, span), 1.0)))
     });
-    let company = Levels::new(hosts, busy, |tasks| tasks);
+    let mut counts = vec![0; hosts];
+    timed().flat_map(Seen::all_spans).for_each(|span| counts[span.host as usize] += 1);
+    let company = Levels::new(&counts, busy, |tasks| tasks);
     let source = target.transfer.map(|it| it.from).or(target.source);
     let study = |seen| Study::new(seen, &sites, &company, source);
     let mut studies: Vec<Study> = seen.par_iter().map(study).collect();
     // Only a model needs the company again, and it is large.
     let company = target.transfer.map(|_| company).unwrap_or_default();
+    let busiest = target.transfer.map(|_| by_site.par_iter().map(|it| site::busiest(it)).collect());
     share_what_others_show(&mut studies, sites.len());
 
     let loads = studies.iter().filter(|it| it.seen.timed).flat_map(Study::loads);
-    let speeds = Levels::new(hosts, loads, |load| 1.0 / slowdown(load));
-    let sharing = Sharing { company, speeds };
+    let speeds = Levels::new(&counts, loads, |load| 1.0 / slowdown(load));
+    let sharing = Sharing { company, busiest: busiest.unwrap_or_default(), speeds };
     let (jobs, bases): (Vec<_>, Vec<_>) =
         studies.par_iter().map(|it| it.plan(&sharing, target)).unzip();
     let beats = studies.iter().filter(|it| it.seen.timed).map(|it| it.pace.heartbeat.0);
@@ -197,17 +204,17 @@ impl<'a> Study<'a> {
     /// When each attempt loaded its host, and how much.
     fn loads(&self) -> Vec<(Span, f64)> {
         let mut loads = Vec::new();
-        for (stage, contention) in self.seen.job.stages.iter().zip(&self.contention) {
-            for task in &stage.tasks {
+        for (ran, &Contention { load, .. }) in self.seen.stages.iter().zip(&self.contention) {
+            loads.extend(ran.spans.iter().map(|&span| (self.seen.busy(ran.stage, span), load)));
+            for task in ran.stage.tasks.iter().take_while(|_| ran.stage.kind == TaskKind::Reduce) {
                 for attempt in &task.attempts {
                     let Some(span) = self.seen.span(attempt) else { continue };
-                    let busy = self.seen.busy(stage, span);
-                    loads.push((busy, contention.load));
-                    if stage.kind == TaskKind::Reduce && busy.from > span.from {
-                        let fetched =
-                            span.from + demand::early_fetch(task, attempt, self.pace.jvm_start);
-                        loads.push((span.until(fetched.min(busy.from)), contention.load));
-                    }
+                    let fetched =
+                        span.from + demand::early_fetch(task, attempt, self.pace.jvm_start);
+                    loads.push((
+                        span.until(fetched.min(self.seen.busy(ran.stage, span).from)),
+                        load,
+                    ));
                 }
             }
         }

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::timeline::{Seen, Span, most_at_once, peaks};
+use super::spans::{Span, peaks};
+use super::timeline::{Ran, Seen};
 use crate::sim::Room;
 use crate::sim::calendar::NEVER;
-use crate::trace::{Container, Engine, Stage, TaskKind};
+use crate::trace::{Container, Engine, TaskKind};
 
 pub struct Site {
     pub nodes: u32,
@@ -13,8 +14,6 @@ pub struct Site {
     workers: FxHashSet<u32>,
     /// Whether tasks were seen waiting for room, so that the nodes were probably full.
     pub seen_full: bool,
-    /// The most tasks that any node ran at once.
-    pub busiest: f64,
     /// Whether every container's size is known. If not, each counts as one.
     sized: bool,
     /// What a node holds: mebibytes if sized, else containers or map slots.
@@ -24,38 +23,40 @@ pub struct Site {
     master_gap: f64,
 }
 
+/// The most tasks that any node ran at once.
+pub fn busiest(jobs: &[&Seen]) -> f64 {
+    let spans = jobs.iter().flat_map(|seen| seen.all_spans());
+    peaks(spans.map(|it| (it.trimmed(), 1.0))).into_iter().fold(1.0, f64::max)
+}
+
 impl Site {
     /// `None` if no task's host and times are known.
     pub fn learn(jobs: &[&Seen]) -> Option<Self> {
-        let stages =
-            || jobs.iter().flat_map(|&seen| seen.job.stages.iter().map(move |it| (seen, it)));
-        let ran = |(_, stage): &(&Seen, &Stage)| !stage.tasks.is_empty();
+        let stages = || {
+            let all = jobs.iter().flat_map(|&seen| seen.stages.iter().map(move |ran| (seen, ran)));
+            all.filter(|(_, ran)| !ran.stage.tasks.is_empty())
+        };
+        let lasted = |span: &Span| span.from < span.to;
+        jobs.iter().flat_map(|seen| seen.all_spans()).find(lasted)?;
         let sized = stages()
-            .filter(ran)
-            .all(|(seen, stage)| stage.container.is_some() && seen.job.engine != Engine::Hadoop1);
-        let seen_full = stages().any(|(seen, stage)| {
-            let started = seen.spans(stage).count().min(stage.tasks.len());
-            started > most_at_once(seen.spans(stage)) as usize
-        });
+            .all(|(seen, ran)| ran.stage.container.is_some() && seen.job.engine != Engine::Hadoop1);
+        let seen_full = stages()
+            .any(|(_, ran)| ran.spans.len().min(ran.stage.tasks.len()) > ran.most_at_once as usize);
         let mut site = Self {
             nodes: 0,
             workers: FxHashSet::default(),
             seen_full,
-            busiest: 1.0,
             sized,
             capacity: 1.0,
             reduce_slots: 1,
             master_gap: 0.0,
         };
-        let tasks =
-            peaks(jobs.iter().flat_map(|seen| seen.all_spans()).map(|it| (it.trimmed(), 1.0)));
-        site.busiest = tasks.iter().map(|peak| peak.1).reduce(f64::max)?;
         site.workers = jobs.iter().flat_map(|seen| seen.all_spans()).map(|it| it.host).collect();
         site.nodes = site.workers.len() as u32;
 
         let held = peaks(jobs.iter().flat_map(|seen| site.containers(seen)));
-        let fullest = held.iter().map(|peak| peak.1).fold(1.0, f64::max);
-        let smallest = stages().filter(ran).map(|(seen, it)| site.size(seen, it.container));
+        let fullest = held.iter().copied().fold(1.0, f64::max);
+        let smallest = stages().map(|(seen, ran)| site.size(seen, ran.stage.container));
         let smallest = smallest.fold(f64::INFINITY, f64::min);
         let key = if sized {
             "yarn.nodemanager.resource.memory-mb"
@@ -71,16 +72,17 @@ impl Site {
         site.capacity = stated.unwrap_or(fullest);
 
         let short: Vec<f64> =
-            held.iter().map(|it| fullest - it.1).filter(|gap| *gap >= smallest).collect();
+            held.iter().map(|it| fullest - it).filter(|gap| *gap >= smallest).collect();
         if let ([gap], true) = (&short[..], seen_full) {
             site.master_gap = *gap;
         }
-        let reduces = stages().filter(|(_, stage)| stage.kind == TaskKind::Reduce);
-        let reduces =
-            peaks(reduces.flat_map(|(seen, it)| seen.spans(it)).map(|it| (it.trimmed(), 1.0)));
+        let reduces = stages().filter(|(seen, ran)| {
+            seen.job.engine == Engine::Hadoop1 && ran.stage.kind == TaskKind::Reduce
+        });
+        let reduces = peaks(reduces.flat_map(|(_, ran)| &ran.spans).map(|it| (it.trimmed(), 1.0)));
         let stated =
             jobs.iter().find_map(|it| it.setting("mapreduce.tasktracker.reduce.tasks.maximum"));
-        let most = reduces.iter().map(|peak| peak.1).reduce(f64::max);
+        let most = reduces.into_iter().reduce(f64::max);
         site.reduce_slots = most.or(stated).unwrap_or(1.0) as u32;
         Some(site)
     }
@@ -95,10 +97,11 @@ impl Site {
         };
         let mut held = Vec::new();
         if job.executors.is_empty() {
-            let in_pool = |it: &&Stage| job.engine != Engine::Hadoop1 || it.kind == TaskKind::Map;
-            for stage in job.stages.iter().filter(in_pool) {
-                let size = self.size(seen, stage.container);
-                held.extend(seen.spans(stage).map(|span| (span.trimmed(), size)));
+            let in_pool =
+                |it: &&Ran| job.engine != Engine::Hadoop1 || it.stage.kind == TaskKind::Map;
+            for ran in seen.stages.iter().filter(in_pool) {
+                let size = self.size(seen, ran.stage.container);
+                held.extend(ran.spans.iter().map(|span| (span.trimmed(), size)));
             }
         } else {
             let size = self.size(seen, job.stages.iter().find_map(|stage| stage.container));

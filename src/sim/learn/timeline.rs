@@ -3,35 +3,9 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::spans::{Span, most_at_once, sort_key};
 use crate::trace::{Attempt, Engine, Job, Stage, TaskKind};
 use crate::units::{EpochMillis, Seconds};
-
-/// A stretch of time on one host of the workload.
-#[derive(Clone, Copy, Debug)]
-pub struct Span {
-    pub host: u32,
-    pub from: Seconds,
-    pub to: Seconds,
-}
-
-impl Span {
-    pub fn length(self) -> Seconds {
-        self.to - self.from
-    }
-
-    pub fn since(self, time: Seconds) -> Self {
-        Self { from: time.max(self.from).min(self.to), ..self }
-    }
-
-    pub fn until(self, time: Seconds) -> Self {
-        Self { to: time.max(self.from).min(self.to), ..self }
-    }
-
-    /// Ends are recorded late, so that one container seems to overlap the next in its place.
-    pub fn trimmed(self) -> Self {
-        self.until(self.to - (self.length() * 0.2).min(Seconds(0.3)))
-    }
-}
 
 /// A job on the workload's clock and among the workload's hosts.
 pub struct Seen<'a> {
@@ -39,6 +13,8 @@ pub struct Seen<'a> {
     /// Which of the workload's clusters it ran on.
     pub site: usize,
     pub hosts: Vec<u32>,
+    /// One for each of the job's stages.
+    pub stages: Vec<Ran<'a>>,
     /// Whether it has attempts with times, which profiles and SWIM traces do not.
     pub timed: bool,
     /// Whether another job of the workload was running on its cluster when it was submitted.
@@ -48,6 +24,30 @@ pub struct Seen<'a> {
     /// When the last map finished, in a job that has reduces.
     pub last_map: Option<Seconds>,
     origin: EpochMillis,
+}
+
+/// A stage, and when its attempts ran.
+pub struct Ran<'a> {
+    pub stage: &'a Stage,
+    /// In order of start.
+    pub spans: Vec<Span>,
+    pub most_at_once: u32,
+    /// When the last of its tasks had succeeded.
+    pub finished: Option<Seconds>,
+}
+
+impl<'a> Ran<'a> {
+    fn of(stage: &'a Stage, seen: &Seen) -> Self {
+        let (mut spans, mut finished) = (Vec::new(), None);
+        for task in stage.tasks.iter().filter(|task| !task.attempts.is_empty()) {
+            spans.extend(task.attempts.iter().filter_map(|it| seen.span(it)));
+            finished = finished.max(task.winner().and_then(|it| it.finished));
+        }
+        spans.shrink_to_fit();
+        spans.sort_by_key(|span| sort_key(span.from));
+        let most_at_once = most_at_once(spans.iter().copied());
+        Self { stage, spans, most_at_once, finished: seen.time(finished) }
+    }
 }
 
 impl Seen<'_> {
@@ -61,12 +61,8 @@ impl Seen<'_> {
         (from <= to).then_some(Span { host, from, to })
     }
 
-    pub fn spans<'s>(&'s self, stage: &'s Stage) -> impl Iterator<Item = Span> + 's {
-        stage.tasks.iter().flat_map(|task| &task.attempts).filter_map(|it| self.span(it))
-    }
-
     pub fn all_spans(&self) -> impl Iterator<Item = Span> {
-        self.job.stages.iter().flat_map(|stage| self.spans(stage))
+        self.stages.iter().flat_map(|ran| ran.spans.iter().copied())
     }
 
     /// The part of an attempt in which it did not wait for maps.
@@ -96,16 +92,18 @@ pub fn survey<'a>(jobs: &[&'a Job]) -> (Vec<Seen<'a>>, usize) {
             let known = hosts.len() as u32;
             *hosts.entry((site, host.name.as_str())).or_insert(known)
         });
-        let (hosts, timed, queued, shared) = (hosts.collect(), false, false, false);
-        let mut it = Seen { job, site, hosts, timed, queued, shared, last_map: None, origin };
-        let timed = it.all_spans().next().is_some();
-        it.timed = timed;
-        if timed && job.tasks_of(TaskKind::Reduce).next().is_some() {
-            let ends = job.tasks_of(TaskKind::Map).filter_map(|task| task.winner()?.finished);
-            it.last_map = it.time(ends.max());
-        }
-        seen.push(it);
+        let (stages, timed, queued, shared, last_map) = Default::default();
+        let hosts = hosts.collect();
+        seen.push(Seen { job, site, hosts, stages, timed, queued, shared, last_map, origin });
     }
+    seen.par_iter_mut().for_each(|it| {
+        it.stages = it.job.stages.iter().map(|stage| Ran::of(stage, it)).collect();
+        it.timed = it.stages.iter().any(|ran| !ran.spans.is_empty());
+        if it.timed && it.job.tasks_of(TaskKind::Reduce).next().is_some() {
+            let maps = it.stages.iter().filter(|ran| ran.stage.kind == TaskKind::Map);
+            it.last_map = maps.filter_map(|ran| ran.finished).reduce(Seconds::max);
+        }
+    });
     mark_company(&mut seen, sites.len());
     (seen, hosts.len())
 }
@@ -134,74 +132,6 @@ fn mark_company(seen: &mut [Seen], sites: usize) {
             last_to_finish[site] = Some(index);
         }
     }
-}
-
-/// For each host, a step function of time, kept as its integral at each step.
-#[derive(Default)]
-pub struct Levels(Vec<Vec<(Seconds, f64)>>);
-
-impl Levels {
-    /// The function is `value` of the sum of the weights of the spans that are running.
-    pub fn new(
-        hosts: usize,
-        spans: impl Iterator<Item = (Span, f64)>,
-        value: impl Fn(f64) -> f64 + Sync,
-    ) -> Self {
-        let mut by_host = vec![Vec::new(); hosts];
-        for (span, weight) in spans.filter(|(span, _)| span.from < span.to) {
-            by_host[span.host as usize].extend([(span.from, weight), (span.to, -weight)]);
-        }
-        by_host.par_iter_mut().for_each(|steps| {
-            steps.shrink_to_fit();
-            steps.sort_unstable_by(|a, b| a.0.0.total_cmp(&b.0.0));
-            let (mut sum, mut area, mut before) = (0.0, 0.0, None);
-            for (time, slot) in steps {
-                area += before.map_or(0.0, |before| value(sum) * (*time - before).0);
-                sum += std::mem::replace(slot, area);
-                before = Some(*time);
-            }
-        });
-        Self(by_host)
-    }
-
-    /// The mean value over a span that lies among the spans given; 1 for an empty one.
-    pub fn mean(&self, span: Span) -> f64 {
-        let steps = &self.0[span.host as usize];
-        let area = |time: Seconds| {
-            let next = steps.partition_point(|step| step.0 <= time);
-            match (next.checked_sub(1).map(|last| steps[last]), steps.get(next)) {
-                (Some((from, low)), Some(&(to, high))) => {
-                    low + (high - low) * ((time - from) / (to - from))
-                }
-                (last, _) => last.map_or(0.0, |(_, area)| area),
-            }
-        };
-        if span.from < span.to { (area(span.to) - area(span.from)) / span.length().0 } else { 1.0 }
-    }
-}
-
-/// The highest sum of weights on each host that has a span, in order of host.
-pub fn peaks(spans: impl Iterator<Item = (Span, f64)>) -> Vec<(u32, f64)> {
-    let mut changes: Vec<(u32, Seconds, f64)> = Vec::new();
-    for (span, weight) in spans.filter(|(span, _)| span.from < span.to) {
-        changes.extend([(span.host, span.from, weight), (span.host, span.to, -weight)]);
-    }
-    changes.sort_unstable_by(|a, b| {
-        a.0.cmp(&b.0).then(a.1.0.total_cmp(&b.1.0)).then(a.2.total_cmp(&b.2))
-    });
-    let peak = |changes: &[(u32, Seconds, f64)]| {
-        let sums = changes.iter().scan(0.0, |sum, change| {
-            *sum += change.2;
-            Some(*sum)
-        });
-        (changes[0].0, sums.fold(0.0, f64::max))
-    };
-    changes.chunk_by(|a, b| a.0 == b.0).map(peak).collect()
-}
-
-/// The most spans at once on all hosts together.
-pub fn most_at_once(spans: impl Iterator<Item = Span>) -> u32 {
-    peaks(spans.map(|span| (Span { host: 0, ..span }, 1.0))).first().map_or(0, |peak| peak.1 as u32)
 }
 
 /// The median, if there is anything to take it of.

@@ -1,6 +1,7 @@
 //! The workload file: JSON lines that hold a header, then each job followed by its tasks.
 
 mod row;
+mod scan;
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -17,7 +18,7 @@ use crate::trace::{Job, Phase, Platform, Task};
 use crate::warning::Warning;
 use row::TaskRow;
 
-const FORMAT: Format = Format { name: "workload", version: 1 };
+const FORMAT: Format = Format { name: "workload", version: 2 };
 
 /// Where the jobs ran, if the user said so.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -139,14 +140,14 @@ pub fn read(input: &mut Input, found: &mut dyn FnMut(Job)) -> Result<Header> {
         jobs += 1;
         found(job);
     };
-    input.each_line(|line| {
-        if !line.starts_with('[') {
+    input.each_raw_line(|line| {
+        if !line.starts_with(b"[") {
             finish(current.take());
-            let job = serde_json::from_str(line).map_err(bad_json)?;
+            let job = serde_json::from_str(&String::from_utf8_lossy(line)).map_err(bad_json)?;
             current = Some(Some(job).filter(is_sound).ok_or("its job refers to what it lacks")?);
             return Ok(());
         }
-        let (stage, task) = serde_json::from_str::<TaskRow>(line).map_err(bad_json)?.into_task();
+        let (stage, task): (u32, Task) = scan::whole_line(line)?;
         let job = current.as_mut().filter(|job| belongs(&task, job));
         let stage = job.and_then(|job| job.stages.get_mut(stage as usize));
         stage.ok_or("its task does not fit the job above it")?.tasks.push(task);

@@ -1,27 +1,36 @@
 //! A task as an array. Field names on each of a million tasks would treble a workload file.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::scan::{Scan, Scanner};
 use crate::trace::{
     AgentOverhead, Attempt, Counters, Outcome, PhaseOrigin, PhaseTimes, Task, Work,
 };
 use crate::units::{Bytes, EpochMillis, Seconds};
 
-/// Defines a tuple struct that holds the named fields of a struct, in the order given.
+/// Writes a struct as an array of the named fields, in the order given, and reads it back.
+/// Fields under `later` came with a later version of the format.
 macro_rules! row {
-    ($row:ident of $source:ident { $($field:ident: $kind:ty),* $(,)? }) => {
-        #[derive(Serialize, Deserialize)]
-        struct $row($($kind),*);
+    ($row:ident of $source:ident { $($field:ident: $kind:ty),* $(,)? }
+     $(later { $($added:ident: $added_kind:ty),* })?) => {
+        #[derive(Serialize)]
+        struct $row($($kind,)* $($($added_kind),*)?);
 
         impl From<$source> for $row {
-            fn from($source { $($field),* }: $source) -> Self {
-                Self($($field),*)
+            fn from($source { $($field,)* $($($added),*)? }: $source) -> Self {
+                Self($($field,)* $($($added),*)?)
             }
         }
 
-        impl From<$row> for $source {
-            fn from($row($($field),*): $row) -> Self {
-                Self { $($field),* }
+        impl Scan for $source {
+            #[inline(always)]
+            fn scan(text: &mut Scanner) -> Option<Self> {
+                text.expect("[")?;
+                let value = Self {
+                    $($field: text.element()?,)*
+                    $($($added: text.element_or_default()?),*)?
+                };
+                text.expect("]").map(|()| value)
             }
         }
     };
@@ -59,25 +68,40 @@ row!(CountersRow of Counters {
     local_write_bytes: Bytes,
     cpu: Seconds,
     gc: Seconds,
-});
+} later { input_keys: u64 });
 
 row!(AgentRow of AgentOverhead { launch: Seconds, jvm_startup: Seconds, setup_and_commit: Seconds });
 
 /// The first number is the place of the task's stage.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub struct TaskRow(u32, u32, Vec<AttemptRow>, Option<WorkRow>, CountersRow, Option<AgentRow>);
 
 impl TaskRow {
     pub fn new(stage: u32, Task { index, attempts, work, counters, agent }: Task) -> Self {
         let attempts = attempts.into_iter().map(Into::into).collect();
-        Self(stage, index, attempts, work.map(Into::into), counters.into(), agent.map(Into::into))
+        Self(
+            stage,
+            index,
+            attempts,
+            work.map(Into::into),
+            counters.into(),
+            agent.map(|it| (*it).into()),
+        )
     }
+}
 
-    pub fn into_task(self) -> (u32, Task) {
-        let Self(stage, index, rows, work, counters, agent) = self;
-        let mut attempts = Vec::with_capacity(rows.len());
-        attempts.extend(rows.into_iter().map(Attempt::from));
-        let (work, agent) = (work.map(Into::into), agent.map(Into::into));
-        (stage, Task { index, attempts, work, counters: counters.into(), agent })
+impl Scan for (u32, Task) {
+    #[inline(always)]
+    fn scan(text: &mut Scanner) -> Option<Self> {
+        text.expect("[")?;
+        let stage = text.element()?;
+        let task = Task {
+            index: text.element()?,
+            attempts: text.element()?,
+            work: text.element()?,
+            counters: text.element()?,
+            agent: text.element::<Option<_>>()?.map(Box::new),
+        };
+        text.expect("]").map(|()| (stage, task))
     }
 }

@@ -1,0 +1,71 @@
+//! Measures the speed of Fibonacci in a run, and writes a tailored suite.
+
+use std::path::Path;
+
+use crate::bench::{Measured, Schedule};
+use crate::error::{Error, Result};
+use crate::model::tailor::{Calibration, Tailored};
+use crate::spec::Suite;
+use crate::store::file;
+use crate::store::run::RunDirectory;
+use crate::trace::{Role, TaskKind};
+use crate::units::{Bytes, Unit};
+
+/// The time of a Fibonacci step on the platform of this run, from its benchmarks' maps.
+/// Reduces may have too few records for their JVM to warm up.
+pub fn calibrate(path: &Path) -> Result<Calibration> {
+    let run = RunDirectory::open(path)?;
+    let (measured, schedule) = (Measured::read(&run)?, Schedule::new(&run.suite, run.run.workers));
+    let mut points = Vec::new();
+    for step in schedule.measured.iter().filter(|step| step.role == Role::Benchmark) {
+        for (_, job) in measured.jobs.iter().filter(|(record, _)| record.name == step.name) {
+            let maps = job.tasks_of(TaskKind::Map).zip(&step.map_computations);
+            points.extend(maps.filter_map(|(task, &steps)| {
+                let records = Some(task.counters.input_records).filter(|&count| count > 0)?;
+                Some((f64::from(steps), task.work?.phases.user_code().0 / records as f64))
+            }));
+        }
+    }
+    Calibration::fit(&points).ok_or_else(|| {
+        Error::input("its maps do not show what a step of Fibonacci takes")
+            .in_file(path)
+            .remedy("name a run whose suite has map computations far apart, such as `quick`")
+    })
+}
+
+/// The suite's file, which the reader of suites has accepted.
+pub fn suite_text(tailored: &Tailored) -> Result<String> {
+    let Tailored { maps, reduces, distributions, .. } = tailored;
+    let keys = [
+        "input_sizes",
+        "map_computations",
+        "map_selectivities",
+        "reduce_computations",
+        "reduce_selectivities",
+    ];
+    let mut text = format!(
+        "# Derived from a workload by `bakeoff tailor`. Run it on both platforms.\n\
+         version: 1\nmaps: {maps}\nreduces: {reduces}\nrepeats: 2\n"
+    );
+    for (key, distribution) in keys.into_iter().zip(distributions) {
+        let written = |value: &f64| match key {
+            "input_sizes" => Bytes(*value as u64).exact(),
+            _ => value.to_string(),
+        };
+        let values: Vec<String> = distribution.values.iter().map(written).collect();
+        text += &format!("{key}: [{}]\n", values.join(", "));
+    }
+    Suite::parse(&text)?;
+    Ok(text)
+}
+
+/// Replaces nothing but a suite: `-o *.jhist` would otherwise destroy a history.
+pub fn save(path: &Path, text: &str) -> Result<()> {
+    let is_taken = path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+    if is_taken && Suite::load(path).is_err() {
+        return Err(Error::input("it exists, and is not a suite")
+            .in_file(path)
+            .remedy("give -o a new name"));
+    }
+    file::write(path, text)
+}

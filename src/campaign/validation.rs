@@ -1,0 +1,70 @@
+//! Reads the histories that a validation names, and predicts each case.
+
+use std::path::{Path, PathBuf};
+
+use crate::decide::validate::{Case, Change, Pair, Validation, case, read_pairs};
+use crate::error::{Error, Result};
+use crate::store;
+use crate::store::sources::read_paths;
+use crate::trace::{Job, Status, TaskKind, Workload};
+
+/// `path` is a table of pairs, or an experiment's directory.
+pub fn of_path(path: &Path) -> Result<Validation> {
+    let table = if path.is_dir() { table_in(path) } else { Some(path.to_owned()) };
+    let table = table.ok_or_else(|| {
+        Error::input("it holds no pairs.tsv")
+            .in_file(path)
+            .remedy("name a table of pairs, or give --replay for histories")
+    })?;
+    let cases = read_pairs(&table)?.into_iter().map(predict_pair).collect::<Result<_>>()?;
+    Ok(Validation::of(cases))
+}
+
+/// Whether this is a directory that [`of_path`] reads.
+pub fn is_experiment(path: &Path) -> bool {
+    table_in(path).is_some()
+}
+
+fn table_in(directory: &Path) -> Option<PathBuf> {
+    let names = ["pairs.tsv", "pairs.csv", "PAIRS.tsv"];
+    names.iter().map(|name| directory.join(name)).find(|table| table.is_file())
+}
+
+/// Replays each job under `path` alone, on the cluster that it ran on.
+pub fn of_replays(path: &Path, min_maps: usize) -> Result<Validation> {
+    let Workload { platform, workers, jobs } = read_paths(&[path.to_owned()])?;
+    let is_wanted = |job: &Job| {
+        job.status == Status::Succeeded && job.tasks_of(TaskKind::Map).count() >= min_maps
+    };
+    let cases = jobs.into_iter().filter(is_wanted).filter_map(|job| {
+        let (name, measured) = (job.id.clone(), job.duration().filter(|time| time.0 > 0.0)?);
+        let alone = Workload { platform: platform.clone(), workers, jobs: vec![job] };
+        Some(case(name, alone, Change::default(), None, measured))
+    });
+    match cases.collect::<Result<Vec<_>>>()? {
+        cases if cases.is_empty() => Err(Error::input(format!(
+            "no job succeeded with {min_maps} or more maps and a known time"
+        ))
+        .in_file(path)),
+        cases => Ok(Validation::of(cases)),
+    }
+}
+
+fn predict_pair(pair: Pair) -> Result<Case> {
+    let Pair { name, source, target, target_duration, model, change } = pair;
+    let measured = match (target, target_duration) {
+        (Some(target), stated) if stated.is_none() || target.exists() => {
+            let jobs = read_paths(std::slice::from_ref(&target))?.jobs;
+            let only =
+                jobs.first().filter(|job| jobs.len() == 1 && job.status == Status::Succeeded);
+            let measured = only.and_then(Job::duration).filter(|time| time.0 > 0.0);
+            measured.ok_or_else(|| {
+                Error::input("it is not the history of one successful job").in_file(&target)
+            })?
+        }
+        (_, stated) => stated.unwrap_or_default(),
+    };
+    let model = model.as_deref().map(store::model::load).transpose()?;
+    let workload = read_paths(std::slice::from_ref(&source))?;
+    case(name, workload, change, model.as_ref(), measured).map_err(|error| error.in_file(&source))
+}

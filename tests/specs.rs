@@ -99,7 +99,34 @@ fn doctor_names_what_is_missing_and_run_creates_nothing() {
     assert!(!scratch.path("run").exists());
 }
 
+const RENTED: &str = "provider: emr\nworkers: 3\nnode: {instance_type: m5.xlarge}\n";
+
 #[test]
-fn a_remote_provider_is_refused_plainly() {
-    Scratch::with(&[]).fails("run $REPO/specs/clusters/emr.yaml", 2, &["cannot provision `emr`"]);
+fn the_greatest_cost_covers_the_whole_lease_and_stays_within_the_budget() {
+    let priced = "price: {per_hour: $1, emr_fee_per_hour: $0.25, ebs_per_gb_month: $0}\n";
+    let scratch = Scratch::with(&[
+        ("priced.yaml", &format!("{RENTED}{priced}")),
+        ("listed.yaml", RENTED),
+        ("spot.yaml", &format!("{RENTED}aws: {{spot: true}}")),
+    ]);
+    let figure = |arguments: &str, key: &str| scratch.json(arguments)[key].as_f64().unwrap();
+    // Four nodes at $1.25, for 110 minutes and ten more to wind down.
+    assert!((figure("plan priced.yaml --ttl 110min", "greatest_cost_usd") - 10.0).abs() < 1e-9);
+    assert_eq!(figure("plan priced.yaml --ttl 9h --budget 10", "ttl_s"), 110.0 * 60.0);
+
+    let greatest = figure("plan listed.yaml", "greatest_cost_usd");
+    assert!(greatest > 3.0 * figure("plan listed.yaml", "cost_usd"));
+    assert!(figure("plan listed.yaml", "ttl_s") < 4.0 * 3600.0);
+    assert_eq!(figure("plan spot.yaml", "greatest_cost_usd"), greatest);
+    assert!(figure("plan listed.yaml --budget 1", "greatest_cost_usd") <= 1.0);
+}
+
+#[test]
+fn nothing_is_rented_without_consent_or_beyond_a_budget() {
+    let elsewhere = format!("{RENTED}aws: {{region: sa-east-1}}");
+    let scratch = Scratch::with(&[("a.yaml", RENTED), ("elsewhere.yaml", &elsewhere)]);
+    scratch.fails("run a.yaml --out run", 2, &["having cost at most $", "--yes"]);
+    scratch.fails("run a.yaml --yes --budget 0.3 --out run", 2, &["the budget pays for"]);
+    scratch.fails("run elsewhere.yaml --yes --budget 50 --out run", 2, &["price is unknown"]);
+    assert!(!scratch.path("run").exists() && !scratch.path("state").exists());
 }

@@ -99,3 +99,28 @@ fn doctor_names_what_a_host_lacks_and_takes_shell_characters_as_text() {
         assert!(!site.scratch.path("hit").exists());
     });
 }
+
+#[test]
+fn gc_releases_a_version_1_lease_and_nothing_beside_it() {
+    in_own_network(|| {
+        let site = Site::start(1, "", &[]);
+        let id = "18f48ab0c1d2e3f4-338000";
+        let start = |id: &str| {
+            let process = format!("BAKEOFF_LEASE={id} setsid -f sleep 1000 >/dev/null 2>&1");
+            let config = site.scratch.path("config");
+            shell(&format!("ssh -F {} h0 'cd; mkdir bakeoff-{id}-0; {process}'", config.display()));
+        };
+        start(id);
+        start(&format!("{id}1"));
+        fs::create_dir_all(site.scratch.path("state/leases")).unwrap();
+        site.write("state/leases/a.json", include_str!("../fixtures/formats/lease-ssh-v1.json"));
+
+        let known = site.read("known hosts");
+        site.write("known hosts", "");
+        site.scratch.fails("gc", 5, &["h0", "not released"]);
+        site.write("known hosts", &known);
+        assert_eq!(site.scratch.json("gc")["leases"][0]["platform"], "rack");
+        let others = [format!("bakeoff-{id}1-0"), "sleep\u{0}1000\0".to_owned()];
+        eventually("only the other lease is left", || site.leftovers() == others);
+    });
+}

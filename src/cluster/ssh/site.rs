@@ -30,7 +30,8 @@ const OWN_SERVICES: [&str; 8] = [
     "yarn.nodemanager.webapp.address",
 ];
 /// What a spec's `hadoop.properties` may replace. Whatever bears on speed is Hadoop's own.
-const DEFAULTS: [(&str, &str); 8] = [
+const DEFAULTS: [(&str, &str); 9] = [
+    ("bakeoff.await-datanodes", "true"),
     ("dfs.namenode.datanode.registration.ip-hostname-check", "false"),
     ("dfs.namenode.safemode.extension", "0"),
     ("yarn.scheduler.minimum-allocation-mb", "1"),

@@ -25,17 +25,17 @@ public final class Driver {
   private static final String AGENT = "bakeoff-agent.jar";
 
   private final Configuration cluster;
+  private final File jar;
   private final PrintStream replies;
   private final Lease lease;
   private final YarnClient yarn;
-  private final Path agent;
+  private Path agent;
 
   public Driver(Configuration cluster, File jar, PrintStream replies) throws IOException {
     this.cluster = cluster;
+    this.jar = jar;
     this.replies = replies;
     lease = new Lease(cluster);
-    agent = new Path(lease.scratch, AGENT);
-    agent.getFileSystem(cluster).copyFromLocalFile(new Path(jar.toURI()), agent);
     yarn = Workers.connect(cluster);
     // The first call is the compiler's warm-up.
     ReferenceKernel.seconds();
@@ -49,9 +49,11 @@ public final class Driver {
     return settings;
   }
 
-  static void fail(Throwable failure, PrintStream replies) {
+  public static void fail(Throwable failure, PrintStream replies) {
     failure.printStackTrace();
-    replies.println("failed " + failure.toString().replaceAll("\\s+", " "));
+    // A server's own stack comes in the message.
+    String message = failure.toString().replaceAll("(?m)^\tat .*", "");
+    replies.println("failed " + message.replaceAll("\\s+", " "));
   }
 
   /** Replies with measurements and progress, then {@code done}, {@code lost} or {@code failed}. */
@@ -106,6 +108,10 @@ public final class Driver {
 
   private void run(Job job, Workers workers) throws Exception {
     Configuration settings = job.getConfiguration();
+    if (agent == null) {
+      agent = new Path(lease.scratch, AGENT);
+      agent.getFileSystem(cluster).copyFromLocalFile(new Path(jar.toURI()), agent);
+    }
     job.addCacheFile(agent.toUri());
     String attached = " -javaagent:" + AGENT + (lease.isLocal ? "" : "=steal");
     for (String side : new String[] {"map", "reduce"}) {

@@ -5,6 +5,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.hdfs.protocol.HdfsConstants.DatanodeReportType;
 import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.client.api.YarnClient;
@@ -38,15 +41,25 @@ final class Workers {
     double seconds = request.getDouble("bakeoff.worker-wait", 0);
     for (long waited = 0; ; waited += POLL_MS) {
       List<NodeReport> running = yarn.getNodeReports(NodeState.RUNNING);
-      if (running.size() >= wanted) {
+      int ready = Math.min(running.size(), storing(request));
+      if (ready >= wanted) {
         return new Workers(yarn, running);
       }
       if (waited >= seconds * 1000) {
-        throw new IOException(running.size() + " of " + wanted + " workers are running after "
+        throw new IOException(ready + " of " + wanted + " workers are running after "
             + waited / 1000 + " s; check their disks, and that they can reach the master");
       }
       Thread.sleep(POLL_MS);
     }
+  }
+
+  /** The live DataNodes. Only a cluster's owner may ask, so its settings say whether to. */
+  private static int storing(Configuration request) throws IOException {
+    if (!request.getBoolean("bakeoff.await-datanodes", false)) {
+      return Integer.MAX_VALUE;
+    }
+    DistributedFileSystem files = (DistributedFileSystem) FileSystem.get(request);
+    return files.getDataNodeStats(DatanodeReportType.LIVE).length;
   }
 
   /** Whether one has been missing at this or an earlier look. */

@@ -46,8 +46,7 @@ public final class LocalCluster {
         driver.serve(new File(directory, requests.take()));
       }
     } catch (Throwable failure) {
-      failure.printStackTrace();
-      replies.println("failed " + failure.toString().replaceAll("\\s+", " "));
+      Driver.fail(failure, replies);
       vanish(directory);
     }
   }

@@ -133,7 +133,7 @@
           </archive>
         </configuration>
       </plugin>
-      <!-- Tasks have neither ASM nor TeraGen on their class path, or have other versions. -->
+      <!-- Tasks have no ASM, TeraGen or Streaming on their class path, or have other versions. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.0</version>
@@ -148,6 +148,7 @@
                 <includes>
                   <include>org.ow2.asm:asm</include>
                   <include>org.apache.hadoop:hadoop-mapreduce-examples</include>
+                  <include>org.apache.hadoop:hadoop-streaming</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -156,6 +157,12 @@
                   <includes>
                     <include>org/apache/hadoop/examples/terasort/**</include>
                     <include>META-INF/NOTICE*</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.hadoop:hadoop-streaming</artifact>
+                  <includes>
+                    <include>org/apache/hadoop/streaming/**</include>
                   </includes>
                 </filter>
                 <filter>
@@ -173,6 +180,10 @@
                 <relocation>
                   <pattern>org.apache.hadoop.examples.terasort</pattern>
                   <shadedPattern>bakeoff.shaded.terasort</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.hadoop.streaming</pattern>
+                  <shadedPattern>bakeoff.shaded.streaming</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>

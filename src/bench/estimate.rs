@@ -34,7 +34,7 @@ pub fn step_time(step: &Step, spec: &ClusterSpec) -> Seconds {
             task(file.records as f64, map_selectivity, *computation)
         }
     });
-    let shuffled = (step.input().0 / RECORD_BYTES) as f64 * map_selectivity;
+    let shuffled = step.input_records() as f64 * map_selectivity;
     let each = shuffled / step.reduce_computations.len() as f64;
     let reduces = step
         .reduce_computations

@@ -4,6 +4,7 @@ pub mod estimate;
 mod measured;
 mod perform;
 mod quality;
+mod recommender;
 mod request;
 mod schedule;
 mod verify;

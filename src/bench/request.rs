@@ -1,11 +1,13 @@
 //! Says a step in the Hadoop properties that the jar's driver reads.
 
 use super::Step;
-use super::schedule::{InputFile, Recipe};
+use super::recommender::Round;
+use super::schedule::{Content, InputFile, Recipe};
 use crate::cluster::Properties;
 use crate::spec::Suite;
 
 const INPUT: &str = "bakeoff/input";
+const INPUT_KEY: &str = "mapreduce.input.fileinputformat.inputdir";
 const OUTPUT_KEY: &str = "mapreduce.output.fileoutputformat.outputdir";
 
 fn list<T>(items: &[T], text: impl Fn(&T) -> String) -> String {
@@ -27,13 +29,15 @@ pub fn request(step: &Step, suite: &Suite) -> Properties {
     set("mapreduce.terasort.final.sync", &false);
     if step.recipe != Recipe::Generate {
         let path = |file: &InputFile| format!("{INPUT}/part-m-{:05}", file.number);
-        set("mapreduce.input.fileinputformat.inputdir", &list(&step.files, path));
+        set(INPUT_KEY, &list(&step.files, path));
         set(OUTPUT_KEY, &"bakeoff/output");
     }
     match step.recipe {
         Recipe::Generate => {
-            let rows = |file: &InputFile| {
-                format!("{}:{}", if file.text { "text" } else { "records" }, file.records)
+            let rows = |&InputFile { records, content, .. }: &InputFile| match content {
+                Content::Text => format!("text:{records}"),
+                Content::Ratings { first, users } => format!("ratings:{records}:{first}:{users}"),
+                Content::Records | Content::Output => format!("records:{records}"),
             };
             set("bakeoff.job", &"generate");
             set("bakeoff.files", &list(&step.files, rows));
@@ -49,6 +53,16 @@ pub fn request(step: &Step, suite: &Suite) -> Properties {
         }
         Recipe::Application(program) => {
             set("bakeoff.job", &program.name());
+        }
+        Recipe::Recommend { round, .. } => {
+            let output = |round: Round| format!("bakeoff/{}", round.name());
+            set("bakeoff.job", &"recommender");
+            set("bakeoff.round", &round.name());
+            set("bakeoff.keep-output", &(round != Round::Top));
+            set(OUTPUT_KEY, &output(round));
+            if let Some(previous) = round.previous() {
+                set(INPUT_KEY, &output(previous));
+            }
         }
     }
     properties

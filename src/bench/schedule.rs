@@ -2,19 +2,35 @@
 
 use std::cmp::Reverse;
 
+use super::recommender::{self, Round};
 use crate::spec::{Program, Suite};
 use crate::trace::{Role, Run};
 use crate::units::Bytes;
 
 pub const RECORD_BYTES: u64 = 100;
+/// About the length of a line of the recommender.
+const SHORT_LINE_BYTES: u64 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct InputFile {
     /// Its place among all files of the run.
     pub number: usize,
     pub records: u64,
-    /// Text for WordCount, in place of TeraGen's records.
-    pub text: bool,
+    pub content: Content,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Content {
+    /// TeraGen's.
+    Records,
+    Text,
+    /// Movie ratings, from the one numbered `first` on.
+    Ratings {
+        first: u64,
+        users: u64,
+    },
+    /// What a reduce of the job before wrote; its records are a guess.
+    Output,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +38,7 @@ pub enum Recipe {
     Generate,
     Microbenchmark { map_selectivity: f64, reduce_selectivity: f64 },
     Application(Program),
+    Recommend { round: Round, selectivities: (f64, f64) },
 }
 
 /// One job.
@@ -43,6 +60,8 @@ pub struct Schedule {
     pub preparation: [Step; 2],
     /// What each repeat runs.
     pub measured: Vec<Step>,
+    /// Each of those again, to run only for its output.
+    reruns: Vec<Step>,
 }
 
 fn in_turn<T: Copy>(values: &[T], tasks: u32) -> impl Iterator<Item = T> {
@@ -52,13 +71,14 @@ fn in_turn<T: Copy>(values: &[T], tasks: u32) -> impl Iterator<Item = T> {
 impl Schedule {
     pub fn new(suite: &Suite, workers: u32) -> Self {
         let mut all_files: Vec<InputFile> = Vec::new();
-        let mut file = |size: Bytes, text| {
-            let file = InputFile { number: all_files.len(), records: size.0 / RECORD_BYTES, text };
+        let mut file = |size: Bytes, content| {
+            let file =
+                InputFile { number: all_files.len(), records: size.0 / RECORD_BYTES, content };
             all_files.push(file);
             file
         };
         let mut maps: Vec<(InputFile, u32)> = in_turn(&suite.input_sizes, suite.maps)
-            .map(|size| file(size.0, false))
+            .map(|size| file(size.0, Content::Records))
             .zip(in_turn(&suite.map_computations, suite.maps))
             .collect();
         // Hadoop numbers maps by falling input size.
@@ -86,18 +106,32 @@ impl Schedule {
         warm_up.reduce_computations.truncate(workers as usize);
 
         for application in &suite.applications {
-            let text = application.name == Program::Wordcount;
+            let content = match application.name {
+                Program::Sort => Content::Records,
+                Program::Wordcount => Content::Text,
+            };
             measured.push(Step {
                 role: Role::Application,
                 name: application.name.name().to_owned(),
                 recipe: Recipe::Application(application.name),
                 files: (0..application.maps)
-                    .map(|_| file(application.input_size.0, text))
+                    .map(|_| file(application.input_size.0, content))
                     .collect(),
                 map_computations: vec![0; application.maps as usize],
                 reduce_computations: vec![0; application.reduces as usize],
             });
         }
+        if let Some(sizes) = &suite.recommender {
+            for scale in &sizes.scales {
+                measured.extend(recommender::rounds(sizes, *scale, &mut all_files));
+            }
+        }
+        let rerun = |step: &Step| Step {
+            role: Role::WarmUp,
+            name: format!("{}-again", step.name),
+            ..step.clone()
+        };
+        let reruns = measured.iter().map(rerun).collect();
         let generate = Step {
             role: Role::Generate,
             name: "generate".to_owned(),
@@ -106,24 +140,43 @@ impl Schedule {
             reduce_computations: Vec::new(),
             files: all_files,
         };
-        Self { suite: suite.clone(), preparation: [generate, warm_up], measured }
+        Self { suite: suite.clone(), preparation: [generate, warm_up], measured, reruns }
     }
 
     /// The steps and repeats that a run still lacks. Each repeat is a whole pass, so that a slow
     /// spell touches one repeat of many benchmarks and not all repeats of one.
     pub fn remaining(&self, run: &Run) -> Vec<(&Step, u32)> {
-        (1..=self.suite.repeats)
-            .flat_map(|repeat| self.measured.iter().map(move |step| (step, repeat)))
-            .filter(|(step, repeat)| {
-                !run.jobs.iter().any(|job| job.name == step.name && job.repeat == *repeat)
-            })
-            .collect()
+        let mut remaining = Vec::new();
+        for repeat in 1..=self.suite.repeats {
+            let is_done = |step: &Step| {
+                run.jobs.iter().any(|job| job.name == step.name && job.repeat == repeat)
+            };
+            for (index, step) in self.measured.iter().enumerate().filter(|it| !is_done(it.1)) {
+                // The output of the rounds that are done went with their cluster.
+                if let Recipe::Recommend { round, .. } = step.recipe
+                    && is_done(&self.measured[index - 1])
+                {
+                    let earlier = &self.reruns[index - round as usize..index];
+                    remaining.extend(earlier.iter().map(|step| (step, repeat)));
+                }
+                remaining.push((step, repeat));
+            }
+        }
+        remaining
     }
 }
 
 impl Step {
     pub fn input(&self) -> Bytes {
-        Bytes(self.files.iter().map(|file| file.records * RECORD_BYTES).sum())
+        let bytes = |file: &InputFile| match file.content {
+            Content::Records | Content::Text => file.records * RECORD_BYTES,
+            Content::Ratings { .. } | Content::Output => file.records * SHORT_LINE_BYTES,
+        };
+        Bytes(self.files.iter().map(bytes).sum())
+    }
+
+    pub fn input_records(&self) -> u64 {
+        self.files.iter().map(|file| file.records).sum()
     }
 
     /// A map's and a reduce's output over its input; only roughly, for an application.
@@ -132,6 +185,7 @@ impl Step {
             Recipe::Microbenchmark { map_selectivity, reduce_selectivity } => {
                 (map_selectivity, reduce_selectivity)
             }
+            Recipe::Recommend { selectivities, .. } => selectivities,
             Recipe::Generate | Recipe::Application(_) => (1.0, 1.0),
         }
     }

@@ -1,6 +1,7 @@
 //! Checks a job's counters against what was asked of it. A wrong job is no sample.
 
 use super::Step;
+use super::recommender::Round;
 use super::schedule::Recipe;
 use crate::error::{Error, Result};
 use crate::spec::Program;
@@ -23,6 +24,9 @@ pub fn verify(step: &Step, job: &Job) -> Result<()> {
     expect(|| "the number of maps".into(), maps.len() as u64, step.files.len() as u64)?;
     let asked = step.reduce_computations.len() as u64;
     expect(|| "the number of reduces".into(), reduces.len() as u64, asked)?;
+    if let Recipe::Recommend { round, .. } = step.recipe {
+        return verify_round(step, round, &maps, &reduces);
+    }
     for (map, file) in maps.iter().zip(&step.files) {
         let what = || format!("the input records of map {}", map.index);
         expect(what, map.counters.input_records, file.records)?;
@@ -53,4 +57,17 @@ pub fn verify(step: &Step, job: &Job) -> Result<()> {
             .remedy("a task's stderr says why; this Hadoop release may not be supported"));
     }
     Ok(())
+}
+
+/// Only the ratings decide how many fans and pairs there are, but none may go missing.
+fn verify_round(step: &Step, round: Round, maps: &[&Task], reduces: &[&Task]) -> Result<()> {
+    let read: u64 = maps.iter().map(|map| map.counters.input_records).sum();
+    let emitted = maps.iter().map(|map| map.counters.output_records).sum();
+    match round {
+        Round::Pairs => expect(|| "the number of ratings".into(), read, step.input_records())?,
+        Round::Counts => expect(|| "the number of pairs emitted".into(), emitted, read)?,
+        Round::Top => expect(|| "the number of counts emitted".into(), emitted, 2 * read)?,
+    }
+    let received = reduces.iter().map(|reduce| reduce.counters.input_records).sum();
+    expect(|| "the number of records shuffled".into(), received, emitted)
 }

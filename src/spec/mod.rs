@@ -6,6 +6,7 @@ pub mod emr;
 pub mod ec2;
 mod matrix;
 pub mod night;
+mod recommender;
 pub mod secrets;
 mod sections;
 mod short;
@@ -14,4 +15,5 @@ mod suite;
 pub mod yaml;
 
 pub use cluster::{ClusterSpec, survives_shell};
+pub use recommender::Recommender;
 pub use suite::{BUILT_IN_SUITES, MAX_REPEATS, Program, Suite};

@@ -6,11 +6,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::cluster::{name_of, one, require_version};
+use super::recommender::Recommender;
 use super::yaml::{self, Invalid, require};
 use crate::error::{Error, Result};
 use crate::units::{Bytes, Seconds, Written};
 
-const MAX_TASKS: u32 = 10_000;
+pub(super) const MAX_TASKS: u32 = 10_000;
 pub const MAX_REPEATS: u32 = 100;
 const MAX_BENCHMARKS: usize = 1000;
 const MAX_SELECTIVITY: f64 = 100.0;
@@ -60,6 +61,9 @@ pub struct Suite {
     /// Real jobs to measure beside the benchmarks. No model is fitted on them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub applications: Vec<Application>,
+    /// A movie recommender in three rounds of Hadoop Streaming. The workers need python3.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recommender: Option<Recommender>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -93,7 +97,7 @@ fn two_hours() -> Written<Seconds> {
     Written(Seconds(7200.0))
 }
 
-fn distinct<T: PartialEq>(items: &[T]) -> bool {
+pub(super) fn distinct<T: PartialEq>(items: &[T]) -> bool {
     items.iter().enumerate().all(|(index, item)| !items[..index].contains(item))
 }
 
@@ -126,6 +130,7 @@ impl Suite {
 
     fn check(&self) -> Result<(), Invalid> {
         require_version(self.version)?;
+        self.recommender.iter().try_for_each(Recommender::check)?;
         let of_applications = self.applications.iter().flat_map(|application| {
             [
                 ("applications.maps", application.maps, MAX_TASKS),

@@ -18,8 +18,9 @@ import org.apache.hadoop.mapreduce.RecordReader;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 
 /**
- * Writes all of a run's input. {@code bakeoff.files} lists {@code records:ROWS} or {@code
- * text:ROWS} for each file, and map n writes file n, with TeraGen's own mapper for records.
+ * Writes all of a run's input. {@code bakeoff.files} lists {@code records:ROWS}, {@code
+ * text:ROWS} or {@code ratings:ROWS:FIRST:USERS} for each file, and map n writes file n, with
+ * TeraGen's own mapper for records.
  */
 public final class Generate extends TeraGen.SortGenMapper {
   static void configure(Job job) {
@@ -30,7 +31,8 @@ public final class Generate extends TeraGen.SortGenMapper {
 
   @Override
   public void run(Context context) throws IOException, InterruptedException {
-    if (!((Rows) context.getInputSplit()).text) {
+    Rows rows = (Rows) context.getInputSplit();
+    if (!rows.text) {
       super.run(context);
       return;
     }
@@ -38,8 +40,13 @@ public final class Generate extends TeraGen.SortGenMapper {
     Text line = new Text();
     Text newline = new Text("\n");
     while (context.nextKeyValue()) {
-      ZipfText.fill(bytes, context.getCurrentKey().get());
-      line.set(bytes);
+      long number = context.getCurrentKey().get();
+      if (rows.users > 0) {
+        line.set(Ratings.line(number, rows.users));
+      } else {
+        ZipfText.fill(bytes, number);
+        line.set(bytes);
+      }
       context.write(line, newline);
     }
   }
@@ -49,6 +56,8 @@ public final class Generate extends TeraGen.SortGenMapper {
     private boolean text;
     private long first;
     private long count;
+    /** Zero unless the text is ratings. */
+    private long users;
 
     /** The same for all, so that Hadoop does not reorder the files by size. */
     @Override
@@ -66,6 +75,7 @@ public final class Generate extends TeraGen.SortGenMapper {
       out.writeBoolean(text);
       out.writeLong(first);
       out.writeLong(count);
+      out.writeLong(users);
     }
 
     @Override
@@ -73,6 +83,7 @@ public final class Generate extends TeraGen.SortGenMapper {
       text = in.readBoolean();
       first = in.readLong();
       count = in.readLong();
+      users = in.readLong();
     }
   }
 
@@ -83,9 +94,14 @@ public final class Generate extends TeraGen.SortGenMapper {
       long next = 0;
       for (String file : job.getConfiguration().getTrimmedStrings("bakeoff.files")) {
         Rows rows = new Rows();
-        rows.text = file.startsWith("text:");
+        String[] parts = file.split(":");
+        rows.text = !"records".equals(parts[0]);
         rows.first = next;
-        rows.count = Long.parseLong(file.substring(file.indexOf(':') + 1));
+        rows.count = Long.parseLong(parts[1]);
+        if ("ratings".equals(parts[0])) {
+          rows.first = Long.parseLong(parts[2]);
+          rows.users = Long.parseLong(parts[3]);
+        }
         next += rows.count;
         files.add(rows);
       }

@@ -11,13 +11,16 @@ public final class Jobs {
   private Jobs() {}
 
   public static Job create(Configuration request) throws IOException {
+    String kind = request.get("bakeoff.job", "");
+    if ("recommender".equals(kind)) {
+      return Recommender.create(request);
+    }
     Job job = Job.getInstance(request);
     job.setJarByClass(Jobs.class);
     job.setOutputKeyClass(Text.class);
     job.setOutputValueClass(Text.class);
     job.setOutputFormatClass(TeraOutputFormat.class);
     job.setInputFormatClass(WholeFiles.Records.class);
-    String kind = request.get("bakeoff.job", "");
     switch (kind) {
       case "generate":
         Generate.configure(job);

@@ -1,0 +1,13 @@
+# yaml-language-server: $schema=../schema/suite.json
+# The movie recommender at two sizes, to calibrate on (docs/lqn.md), beside the smallest benchmark.
+version: 1
+name: recommender
+maps: 1
+reduces: 1
+input_sizes: [1 MB]
+map_computations: [0]
+map_selectivities: [1]
+reduce_computations: [0]
+reduce_selectivities: [1]
+slow_start: 1
+recommender: { users: 4000, maps: 2, reduces: 2, scales: [0.5, 1] }

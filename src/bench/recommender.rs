@@ -1,0 +1,62 @@
+//! The movie recommender's input and its three rounds, at each of a suite's scales.
+
+use super::schedule::{Content, InputFile, Recipe, Step};
+use crate::spec::Recommender;
+use crate::trace::Role;
+
+const RATINGS_FOR_EACH_USER: f64 = 100.0;
+// What follows only guides `plan`.
+const SHARE_OF_FANS: f64 = 0.53;
+const MOVIE_PAIRS: f64 = 1009.0 * 1008.0 / 2.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Round {
+    Pairs,
+    Counts,
+    Top,
+}
+
+impl Round {
+    pub fn name(self) -> &'static str {
+        ["pairs", "counts", "top"][self as usize]
+    }
+
+    /// The round whose output this one reads.
+    pub fn previous(self) -> Option<Self> {
+        [None, Some(Self::Pairs), Some(Self::Counts)][self as usize]
+    }
+}
+
+/// Users, and the ratings of each, both grow with the root of the scale. Adds to `all_files`.
+pub fn rounds(suite: &Recommender, scale: f64, all_files: &mut Vec<InputFile>) -> [Step; 3] {
+    let users = (f64::from(suite.users) * scale.sqrt()).ceil();
+    let ratings = (f64::from(suite.users) * RATINGS_FOR_EACH_USER * scale).ceil();
+    let records = (ratings as u64).div_ceil(u64::from(suite.maps));
+    let first_file = all_files.len();
+    all_files.extend((0..suite.maps as usize).map(|index| InputFile {
+        number: first_file + index,
+        records,
+        content: Content::Ratings { first: index as u64 * records, users: users as u64 },
+    }));
+    let pairs_for_each_fan = ratings / users * SHARE_OF_FANS / 2.0;
+    let pairs = ratings * SHARE_OF_FANS * pairs_for_each_fan;
+    let distinct = -MOVIE_PAIRS * (-pairs / MOVIE_PAIRS).exp_m1();
+    let outputs = |lines: f64| {
+        let records = (lines / f64::from(suite.reduces)) as u64;
+        let file = |number| InputFile { number, records, content: Content::Output };
+        (0..suite.reduces as usize).map(file).collect()
+    };
+    let step = |round: Round, files: Vec<InputFile>, selectivities| Step {
+        role: Role::Application,
+        name: format!("recommender-x{scale}-{}", round.name()),
+        recipe: Recipe::Recommend { round, selectivities },
+        map_computations: vec![0; files.len()],
+        reduce_computations: vec![0; suite.reduces as usize],
+        files,
+    };
+    [
+        step(Round::Pairs, all_files[first_file..].to_vec(), (SHARE_OF_FANS, pairs_for_each_fan)),
+        step(Round::Counts, outputs(pairs), (1.0, distinct / pairs)),
+        step(Round::Top, outputs(distinct), (2.0, 0.0)),
+    ]
+}

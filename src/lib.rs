@@ -21,6 +21,8 @@ mod model;
 
 mod sim;
 
+mod lqn;
+
 mod decide;
 
 mod aws;

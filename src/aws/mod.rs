@@ -3,6 +3,7 @@
 pub mod backoff;
 pub mod client;
 pub mod ec2;
+pub mod cloudwatch;
 pub mod emr;
 pub mod failure;
 pub mod prices;

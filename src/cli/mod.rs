@@ -11,6 +11,7 @@ mod gc;
 mod import;
 mod init;
 mod inspect;
+mod lqn;
 mod night;
 mod output;
 mod plan;
@@ -65,6 +66,7 @@ enum Command {
     Check(check::Args),
     Publish(publish::Args),
     Validate(validate::Args),
+    Lqn(lqn::Args),
     Prices(prices::Args),
     Agent(agent::Args),
     Schema(schema::Args),
@@ -107,6 +109,7 @@ impl Command {
             Self::Check(args) => args.execute(output),
             Self::Publish(args) => args.execute(output),
             Self::Validate(args) => args.execute(output),
+            Self::Lqn(args) => args.execute(output),
             Self::Prices(args) => args.execute(output),
         }
     }

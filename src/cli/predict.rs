@@ -29,6 +29,8 @@ pub struct Args {
     executors: Option<u32>,
     #[command(flatten)]
     question: Question,
+    #[command(flatten)]
+    engine: super::lqn::predict::Engine,
 }
 
 impl Args {
@@ -46,6 +48,9 @@ impl Args {
             executors: self.executors,
             ..self.question.request(&loaded)
         };
+        if let Some(ending) = self.engine.answer(&loaded.workload, &request, output)? {
+            return Ok(ending);
+        }
         let prediction = predict(&loaded.workload, &request)?;
         output.result(&prediction, || report::prediction::text(&prediction))?;
         output.warn(&prediction.warnings);

@@ -7,6 +7,7 @@ pub mod comparison;
 pub mod cost;
 pub mod demo;
 pub mod inspection;
+pub mod lqn;
 pub mod model;
 pub mod prediction;
 pub mod progress;

@@ -1,0 +1,17 @@
+//! Architecture models and layered queueing networks (LQNs).
+//!
+//! ```text
+//! histories ─calibrate─▶ Pipeline ─▶ Architecture ─transform─▶ Network ─simulate─▶ Results
+//!                        Palladio files ─┘           .lqnx files ─┘
+//! ```
+
+pub mod architecture;
+pub mod diagram;
+mod expression;
+pub mod lqnx;
+pub mod network;
+pub mod palladio;
+pub mod pipeline;
+pub mod simulate;
+pub mod transform;
+pub mod xml;

@@ -1,0 +1,191 @@
+//! Fills a dossier from a bake-off, or from loose runs, models and histories.
+
+use std::path::PathBuf;
+
+use super::{Benchmarked, Decision, Dossier, Fit, Inputs, Jobs, Outlook, runs};
+use crate::campaign::choose::{Bakeoff, side};
+use crate::campaign::{comparing, demo, measurements, nightly, validation};
+use crate::decide::Request;
+use crate::decide::check::Criteria;
+use crate::decide::compare::{Contender, compare};
+use crate::decide::size::Goal;
+use crate::error::Result;
+use crate::model::{self, Method, Model};
+use crate::store;
+use crate::trace::{Job, Platform, Workload};
+use crate::warning::Warning;
+
+/// A run's stand-in for a workload is its last job, grown to about this many maps.
+const STAND_IN_MAPS: usize = 400;
+
+/// What the user asked for, besides the files.
+pub struct Brief<'a> {
+    pub workload: Option<&'a Workload>,
+    pub request: Request<'a>,
+    pub clusters: &'a [Platform],
+    pub goal: Goal,
+    pub baseline: Option<String>,
+    pub is_series: bool,
+}
+
+impl Dossier {
+    pub fn of_bakeoff(bakeoff: Bakeoff) -> Result<Self> {
+        let Bakeoff { choice, comparison, question, platforms, models, max_cost_usd, .. } = bakeoff;
+        let mut dossier = Self { inputs: vec![question.path.clone()], ..Self::default() };
+        dossier.warnings.clone_from(&comparison.unfair);
+        let models: Vec<_> = models.into_iter().map(Some).collect();
+        dossier.add_fits(&platforms, models)?;
+        let requests = dossier.fits.iter().map(|fit| Some(&fit.model));
+        let requests = [None].into_iter().chain(requests).map(|model| Request { model, ..question.request() });
+        let outlook = Outlook::of_sizing(&question.workload, &requests.collect::<Vec<_>>(), choice.sizing)?;
+        dossier.add_outlook(outlook);
+        dossier.warnings.extend(comparison.warnings.clone());
+        dossier.comparison = Some(comparison).filter(|_| platforms.len() > 1);
+        dossier.jobs = Some(Jobs::of(&question.workload));
+        dossier.decision = Some(Decision { verdict: choice.verdict, by_time: choice.by_time, max_cost: max_cost_usd });
+        dossier.add_runs(platforms)?;
+        Ok(dossier)
+    }
+
+    pub fn gather(named: Vec<PathBuf>, inputs: &Inputs, brief: &Brief) -> Result<Self> {
+        let mut dossier = Self { inputs: named, ..Self::default() };
+        for path in &inputs.experiments {
+            dossier.experiments.extend(validation::of_path(path)?.cases);
+        }
+        let platforms = dossier.add_measurements(&inputs.measurements, brief)?;
+        let mut stored = inputs.models.iter().map(|it| store::model::load(it)).collect::<Result<Vec<_>>>()?;
+        // A model that was named replaces the one that its runs would give.
+        let of_platform = |it: &Contender| {
+            let is_its = |model: &Model| model.source.name == platforms[0].platform.name && model.target.name == it.platform.name;
+            Some(stored.remove(stored.iter().position(is_its)?))
+        };
+        let models = platforms.iter().skip(1).map(of_platform).collect();
+        dossier.add_fits(&platforms, models)?;
+        dossier.fits.extend(stored.into_iter().map(|model| Fit { model, timings: Vec::new() }));
+
+        if let Some(workload) = brief.workload {
+            dossier.add_workload(workload, brief, platforms.len() > 1)?;
+        } else if let Some(own) = platforms.first().map(runs::own_jobs).transpose()?.flatten() {
+            dossier.add_stand_in(own, brief, platforms.len())?;
+        }
+        let of_fits = dossier.fits.iter().flat_map(|fit| {
+            let own = fit.model.fit_warnings.iter();
+            let own = own.filter(|it| dossier.comparison.is_none() || it.code != "different_sharing");
+            own.map(|it| Warning::new(&it.code, format!("{}: {}", fit.model.target.name, it.message)))
+        });
+        let of_comparison = dossier.comparison.iter().flat_map(|it| it.warnings.clone());
+        let later: Vec<Warning> = of_fits.chain(of_comparison).collect();
+        dossier.warnings.extend(later);
+        dossier.add_runs(platforms)?;
+        Ok(dossier)
+    }
+
+    /// Checks a series, or compares platforms and returns them.
+    fn add_measurements(&mut self, paths: &[PathBuf], brief: &Brief) -> Result<Vec<Contender>> {
+        let mut found = Vec::new();
+        for path in paths {
+            found.extend(measurements::find(path)?.into_iter().flatten());
+        }
+        if brief.is_series || runs::is_series(&found) {
+            let check = nightly::check_latest(paths, &Criteria::DEFAULT)?;
+            let last = found.into_iter().find(|night| night.label == check.run && night.lacks.is_none());
+            self.runs.extend(last.map(Benchmarked::of).transpose()?);
+            self.warnings.clone_from(&check.warnings);
+            self.check = Some(check);
+            return Ok(Vec::new());
+        }
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        let options = comparing::Options { baseline: brief.baseline.clone(), ..Default::default() };
+        let mut platforms = comparing::contenders_of(paths, &options)?;
+        if paths.len() == 1 && brief.baseline.is_none() {
+            // `run` starts its specs in the order in which they were named.
+            platforms.sort_by_key(|it| it.runs[0].started);
+        }
+        if platforms.len() > 1 {
+            let comparison = compare(&platforms, brief.request.prices)?;
+            self.warnings.clone_from(&comparison.unfair);
+            self.comparison = Some(comparison);
+        }
+        Ok(platforms)
+    }
+
+    /// `models` has a place for each platform after the baseline; an empty one is fitted.
+    fn add_fits(&mut self, platforms: &[Contender], models: Vec<Option<Model>>) -> Result<()> {
+        let [baseline, others @ ..] = platforms else { return Ok(()) };
+        let source = side(baseline)?;
+        for (platform, model) in others.iter().zip(models) {
+            let target = side(platform)?;
+            let model = model.map_or_else(|| model::fit(&source, &target, Method::default()), Ok)?;
+            self.applications.extend(runs::held_out(baseline, platform, &model)?);
+            self.fits.push(Fit::with_timings(model, &source, &target)?);
+        }
+        Ok(())
+    }
+
+    fn add_runs(&mut self, platforms: Vec<Contender>) -> Result<()> {
+        for Contender { platform, runs } in platforms {
+            for mut run in runs {
+                run.platform.name.clone_from(&platform.name);
+                let run = Benchmarked::of(run)?;
+                self.warnings.extend(run.quality.iter().flat_map(|it| it.warnings(&platform.name)));
+                self.runs.push(run);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_workload(&mut self, workload: &Workload, brief: &Brief, with_baseline: bool) -> Result<()> {
+        self.jobs = Some(Jobs::of(workload));
+        self.look_ahead(workload, brief, brief.request, with_baseline)
+    }
+
+    fn add_stand_in(&mut self, mut own: Workload, brief: &Brief, platforms: usize) -> Result<()> {
+        let is_profile = own.workers.is_none();
+        if is_profile && platforms == 1 {
+            return self.add_workload(&own, brief, false);
+        }
+        self.jobs = Some(Jobs::of(&own));
+        let mut request = brief.request;
+        self.stand_in = Some("the benchmark suite".to_owned());
+        if !is_profile && let Some(job) = own.jobs.pop() {
+            let maps = job.stages.first().map_or(0, |stage| stage.tasks.len());
+            let growth = (STAND_IN_MAPS / maps.max(1)).max(1) as f64;
+            let growth = request.scale_data.unwrap_or(growth);
+            let name = job.name.clone().unwrap_or(job.id.clone());
+            self.stand_in = Some(format!("{name} with {growth} times its data"));
+            request = demo::grown(&job, growth, request);
+            own.jobs = vec![Job { id: name, ..job }];
+        }
+        self.look_ahead(&own, brief, request, true)
+    }
+
+    /// What cannot be predicted is a caveat, unless a prediction was asked for.
+    fn look_ahead(&mut self, workload: &Workload, brief: &Brief, request: Request, with_baseline: bool) -> Result<()> {
+        let models: Vec<&Model> = self.fits.iter().map(|fit| &fit.model).collect();
+        let clusters: Vec<&Platform> = brief.clusters.iter().collect();
+        let mut candidates = request.for_each(&models, &clusters)?;
+        let is_asked_for = brief.goal.deadline.is_some() || models.len() + clusters.len() > 0;
+        if with_baseline && !models.is_empty() {
+            candidates.push(request);
+        }
+        match Outlook::of(workload, &candidates, &brief.goal) {
+            Ok(outlook) => self.add_outlook(outlook),
+            Err(error) if is_asked_for => return Err(error),
+            Err(error) => {
+                let message = format!("nothing could be predicted, since {}", error.cause);
+                self.warnings.push(Warning::new("no_prediction", message));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_outlook(&mut self, outlook: Outlook) {
+        self.warnings.extend(outlook.sizing.warnings.clone());
+        let cost = outlook.predictions.first().and_then(|it| it.cost.as_ref());
+        let notes = cost.iter().filter(|cost| cost.total.is_some()).flat_map(|cost| &cost.notes);
+        self.warnings.extend(notes.map(|note| Warning::new("cost", note)));
+        self.outlook = Some(outlook);
+    }
+}

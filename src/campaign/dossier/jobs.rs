@@ -1,0 +1,84 @@
+//! A workload as it was recorded, and how closely the simulator reproduces its heaviest jobs.
+
+use rayon::prelude::*;
+
+use crate::decide::validate::{Case, Change, case};
+use crate::decide::{Request, Span, timeline};
+use crate::history::summary::{JobSummary, TimeSpent};
+use crate::model::parameters::{Observation, observe_each_task};
+use crate::trace::{Job, Status, Task, Workload};
+use crate::units::Seconds;
+
+const REPLAYED: usize = 20;
+const DRAWN: usize = 3;
+
+pub struct Jobs {
+    /// Heaviest first.
+    pub summaries: Vec<JobSummary>,
+    pub totals: TimeSpent,
+    pub task_times: Vec<f64>,
+    pub parameters: Vec<Observation>,
+    /// The heaviest jobs, each replayed alone on the cluster that it ran on.
+    pub replays: Vec<Case>,
+    pub timelines: Vec<Timeline>,
+}
+
+/// One job's attempts, from its submission.
+pub struct Timeline {
+    pub name: String,
+    pub measured: Seconds,
+    pub recorded: Vec<Span>,
+    pub simulated: Vec<Span>,
+}
+
+impl Jobs {
+    pub fn of(workload: &Workload) -> Self {
+        let mut jobs: Vec<(JobSummary, &Job)> =
+            workload.jobs.par_iter().map(|job| (JobSummary::of(job), job)).collect();
+        jobs.sort_by(|a, b| b.0.time.task_time_s.0.total_cmp(&a.0.time.task_time_s.0));
+        let (summaries, jobs): (Vec<_>, Vec<_>) = jobs.into_iter().unzip();
+        let alone = |job: &Job| Workload {
+            platform: workload.platform.clone(),
+            workers: workload.workers,
+            jobs: vec![job.clone()],
+        };
+        let timed = jobs.iter().filter(|job| job.status == Status::Succeeded).filter_map(|job| {
+            let measured = job.duration().filter(|time| time.0 > 0.0)?;
+            (!recorded(job).is_empty()).then_some((*job, measured))
+        });
+        let timed: Vec<_> = timed.take(REPLAYED).collect();
+        let replay = |&(job, measured): &(&Job, Seconds)| {
+            case(label(job), alone(job), Change::default(), None, measured).ok()
+        };
+        let draw = |&(job, measured): &(&Job, Seconds)| {
+            let simulated = timeline(&alone(job), &Request::default()).ok()?;
+            Some(Timeline { name: label(job), measured, recorded: recorded(job), simulated })
+        };
+        let times = workload.jobs.iter().flat_map(Job::tasks).filter_map(Task::own_time);
+        Self {
+            totals: TimeSpent::of_all(&summaries),
+            summaries,
+            task_times: times.map(|time| time.0).collect(),
+            parameters: workload.jobs.iter().flat_map(observe_each_task).collect(),
+            replays: timed.par_iter().filter_map(replay).collect(),
+            timelines: timed.iter().take(DRAWN).filter_map(draw).collect(),
+        }
+    }
+}
+
+fn label(job: &Job) -> String {
+    match job.name.as_ref().filter(|name| **name != job.id) {
+        Some(name) => format!("{name} ({})", job.id),
+        None => job.id.clone(),
+    }
+}
+
+fn recorded(job: &Job) -> Vec<Span> {
+    let by_stage = job.stages.iter().flat_map(|stage| {
+        stage.tasks.iter().flat_map(|task| &task.attempts).filter_map(|attempt| {
+            let (start, end) = (attempt.started? - job.submitted?, attempt.finished? - job.submitted?);
+            Some(Span { job: 0, kind: stage.kind, start, end })
+        })
+    });
+    by_stage.collect()
+}

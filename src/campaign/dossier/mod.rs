@@ -1,0 +1,62 @@
+//! Everything that a report says, worked out from whatever files it was given.
+
+mod gathering;
+mod inputs;
+mod jobs;
+mod outlook;
+mod runs;
+
+use std::path::PathBuf;
+
+use super::demo;
+use crate::decide::check::Check;
+use crate::decide::choose;
+use crate::decide::compare::Comparison;
+use crate::decide::measurement::Measurement;
+use crate::decide::validate;
+use crate::units::Usd;
+use crate::warning::Warning;
+pub use gathering::Brief;
+pub use inputs::Inputs;
+pub use jobs::{Jobs, Timeline};
+pub use outlook::Outlook;
+pub use runs::{Benchmarked, Fit, Timing};
+
+#[derive(Default)]
+pub struct Dossier {
+    /// As the user named them.
+    pub inputs: Vec<PathBuf>,
+    /// Platform by platform, the baseline first. Of a series, only the last night.
+    pub runs: Vec<Benchmarked>,
+    pub comparison: Option<Comparison>,
+    pub fits: Vec<Fit>,
+    /// The runs' real applications, which no model is fitted on.
+    pub applications: Vec<demo::Case>,
+    pub experiments: Vec<validate::Case>,
+    pub check: Option<Check>,
+    pub jobs: Option<Jobs>,
+    pub outlook: Option<Outlook>,
+    /// What the outlook is for, if no workload was named.
+    pub stand_in: Option<String>,
+    pub decision: Option<Decision>,
+    /// The gravest first.
+    pub warnings: Vec<Warning>,
+}
+
+/// What a bake-off adds to its sizing.
+pub struct Decision {
+    pub verdict: String,
+    pub by_time: Vec<choose::Timing>,
+    pub max_cost: Option<Usd>,
+}
+
+impl Dossier {
+    /// The first run of each platform.
+    pub fn platforms(&self) -> impl Iterator<Item = &Measurement> {
+        self.runs.chunk_by(|a, b| a.run.platform.name == b.run.platform.name).map(|it| &it[0].run)
+    }
+
+    pub fn subject(&self) -> &str {
+        self.stand_in.as_deref().unwrap_or("the workload")
+    }
+}

@@ -1,0 +1,66 @@
+//! A workload's predicted time and cost at each size, on each platform.
+
+use crate::decide::size::{Goal, Sizing, size};
+use crate::decide::{Prediction, Request, Span, predict, timeline};
+use crate::error::Result;
+use crate::trace::Workload;
+use crate::units::Seconds;
+
+/// Sizing for a deadline that every size meets gives the curves, and chooses nothing.
+const ANY_TIME: Seconds = Seconds(1e12);
+
+pub struct Outlook {
+    pub sizing: Sizing,
+    /// Without one, the sizing's options mean nothing but their curves.
+    pub has_deadline: bool,
+    /// On the best option; without a deadline, on each platform at the size asked for or recorded.
+    pub predictions: Vec<Prediction>,
+    /// One replay behind the first of those.
+    pub timeline: Vec<Span>,
+}
+
+impl Outlook {
+    pub fn of(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<Self> {
+        let mut lines = candidates.iter().filter_map(|it| it.night).flat_map(|night| &night.jobs);
+        if goal.deadline.is_some() || lines.any(|line| line.deadline.is_some()) {
+            return Self::of_sizing(workload, candidates, size(workload, candidates, goal)?);
+        }
+        let mut sizing = size(workload, candidates, &Goal { deadline: Some(ANY_TIME), ..*goal })?;
+        let saturation = sizing.options.iter().filter_map(|it| it.curve.saturation_nodes).min();
+        let at_some_size = |request: &Request| {
+            // A profile or a SWIM trace does not say how many nodes it ran on.
+            let sized = Request { nodes: request.nodes.or(saturation), ..*request };
+            let first = predict(workload, request).map(|found| (found, false));
+            first.or_else(|_| predict(workload, &sized).map(|found| (found, true)))
+        };
+        let found = candidates.iter().map(at_some_size).collect::<Result<Vec<_>>>()?;
+        let nodes = found.first().filter(|it| it.1).map(|it| it.0.nodes);
+        let first = candidates.first().map(|it| Request { nodes: nodes.or(it.nodes), ..*it });
+        let predictions: Vec<Prediction> = found.into_iter().map(|it| it.0).collect();
+        sizing.deadline = None;
+        sizing.warnings = predictions.iter().flat_map(|it| it.warnings.clone()).collect();
+        let timeline = first.map_or(Ok(Vec::new()), |request| timeline(workload, &request))?;
+        Ok(Self { sizing, has_deadline: false, predictions, timeline })
+    }
+
+    pub fn of_sizing(workload: &Workload, candidates: &[Request], sizing: Sizing) -> Result<Self> {
+        let mut outlook =
+            Self { sizing, has_deadline: true, predictions: Vec::new(), timeline: Vec::new() };
+        let Some(best) = outlook.sizing.options.first() else { return Ok(outlook) };
+        for candidate in candidates {
+            let platform = candidate.cluster.or(candidate.model.map(|model| &model.target));
+            if platform.is_some_and(|platform| platform.name != best.platform) {
+                continue;
+            }
+            let request = Request { nodes: Some(best.point.nodes), ..*candidate };
+            let prediction = predict(workload, &request).ok();
+            // Two candidates can share a name; the same replays give the same time.
+            if let Some(same) = prediction.filter(|it| it.makespan == best.point.makespan) {
+                outlook.predictions.push(same);
+                outlook.timeline = timeline(workload, &request)?;
+                break;
+            }
+        }
+        Ok(outlook)
+    }
+}

@@ -1,0 +1,113 @@
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::predict::question::Question;
+use super::size::Target;
+use super::{Ending, Output};
+use crate::campaign::choose::{Bakeoff, recall};
+use crate::campaign::dossier::{Brief, Dossier, Inputs};
+use crate::decide::Request;
+use crate::error::{Error, Result};
+use crate::report::html::{self, Page};
+use crate::store;
+
+/// Write one HTML page, which needs no network, about runs, models, jobs or a bake-off
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bakeoff report runs/old runs/new -o platforms.html
+  bakeoff report history/ model.json --deadline 2h -o sizing.html
+  bakeoff report nights/ -o trend.html")]
+#[command(mut_arg("paths", |paths| paths.value_name("PATH").help(
+    "Runs, profile CSVs, models, histories, workloads, a night, an experiment or a bake-off"
+)))]
+pub struct Args {
+    /// The page to write
+    #[arg(short, long = "out", value_name = "FILE", default_value = "report.html")]
+    out: PathBuf,
+    /// The platform that the others are compared with [default: the first]
+    #[arg(long, value_name = "NAME")]
+    baseline: Option<String>,
+    /// Take the runs for one platform's nights, whatever their names
+    #[arg(long, conflicts_with = "baseline")]
+    series: bool,
+    /// Without a deadline, predict for this many workers [default: as many as the history shows]
+    #[arg(long, value_name = "N", conflicts_with = "deadline")]
+    nodes: Option<u32>,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    question: Question,
+}
+
+impl Args {
+    pub(super) fn execute(mut self, output: &Output) -> Result<Ending> {
+        refuse_to_replace(&self.out)?;
+        let dossier = match self.bakeoff()? {
+            Some(bakeoff) => Dossier::of_bakeoff(bakeoff)?,
+            None => self.gather(output)?,
+        };
+        let page = write(&dossier, &self.out)?;
+        let mut document = serde_json::json!(page);
+        document["report"] = self.out.to_string_lossy().into();
+        document["warnings"] = serde_json::json!(dossier.warnings);
+        output.result(&document, || format!("{}\nWrote {}", page.recommendation, self.out.display()))?;
+        output.warn(&dossier.warnings[dossier.warnings.len().min(self.question.warned())..]);
+        Ok(Ending::Done)
+    }
+
+    fn bakeoff(&mut self) -> Result<Option<Bakeoff>> {
+        let is_changed = self.target.is_given() || self.question.changes_anything();
+        let is_changed = is_changed || self.baseline.is_some() || self.series || self.nodes.is_some();
+        let paths = self.question.paths();
+        for path in paths.iter() {
+            let Some(bakeoff) = recall(path)? else { continue };
+            if paths.len() > 1 || is_changed {
+                return Err(Error::input("it is a bake-off, whose file says all that is asked")
+                    .in_file(path)
+                    .remedy("name it alone, and change the question in its file"));
+            }
+            return Ok(Some(bakeoff));
+        }
+        Ok(None)
+    }
+
+    fn gather(&mut self, output: &Output) -> Result<Dossier> {
+        let named = self.question.paths().iter().chain(&self.target.model).cloned().collect();
+        let mut inputs = Inputs::take_from(self.question.paths());
+        inputs.models.extend(self.target.model.clone());
+        let has_workload = !self.question.paths().is_empty();
+        let loaded = self.question.load(output)?;
+        let brief = Brief {
+            workload: has_workload.then_some(&loaded.workload),
+            request: Request { nodes: self.nodes, ..self.question.request(&loaded) },
+            clusters: &self.target.clusters()?,
+            goal: self.target.goal(),
+            baseline: self.baseline.clone(),
+            is_series: self.series,
+        };
+        Dossier::gather(named, &inputs, &brief)
+    }
+}
+
+pub(super) fn write(dossier: &Dossier, path: &Path) -> Result<Page> {
+    let page = html::page(dossier);
+    store::file::write(path, &page.html)?;
+    Ok(page)
+}
+
+/// `-o *.jhist` must not destroy a history.
+fn refuse_to_replace(path: &Path) -> Result<()> {
+    let is_html = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("html"));
+    let mut head = Vec::new();
+    if path.is_file() && !is_html {
+        let read = File::open(path).and_then(|file| file.take(14).read_to_end(&mut head));
+        read.map_err(|error| Error::unreadable(path, error))?;
+    }
+    if path.is_dir() || !(head.is_empty() || head.eq_ignore_ascii_case(b"<!doctype html")) {
+        return Err(Error::input("it exists, and is not a page that the report may replace")
+            .in_file(path)
+            .remedy("give -o a name that ends in .html"));
+    }
+    Ok(())
+}

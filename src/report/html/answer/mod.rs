@@ -1,0 +1,126 @@
+//! What a page opens with: one sentence, how sure it is, its figures and its caveats.
+
+mod measurements;
+mod predictions;
+
+use indexmap::IndexSet;
+use maud::{Markup, html};
+
+use super::chart::Basis;
+use super::{accuracy, shortened};
+use crate::campaign::dossier::Dossier;
+use crate::report::inspection::counted;
+use crate::report::text::percent;
+
+/// More caveats than these are folded away, and then only counted.
+const SHOWN_CAVEATS: usize = 4;
+const LISTED_CAVEATS: usize = 100;
+const LONGEST_CAVEAT: usize = 700;
+
+pub struct Answer {
+    /// What kind of page this is.
+    topic: &'static str,
+    pub sentence: String,
+    pub confidence: String,
+    tiles: Vec<Tile>,
+}
+
+struct Tile {
+    name: String,
+    value: String,
+    note: String,
+    /// `None` for what the user gave, or a plain count.
+    basis: Option<Basis>,
+}
+
+impl Tile {
+    fn new(name: &str, value: impl ToString, note: impl ToString, basis: impl Into<Option<Basis>>) -> Self {
+        let (name, value, note) = (name.to_owned(), value.to_string(), note.to_string());
+        Self { name, value, note, basis: basis.into() }
+    }
+
+    /// The error on jobs that were predicted and then measured, if there are any.
+    fn of_error(dossier: &Dossier) -> Option<Self> {
+        let outcomes = Some(accuracy::held_out(dossier)).filter(|it| !it.is_empty())?;
+        let (typical, worst, _) = accuracy::score(&outcomes);
+        let note = format!("on {} unseen; worst {}", counted(outcomes.len(), "job"), percent(worst));
+        Some(Self::new("Median error", percent(typical), note, Basis::Measured))
+    }
+}
+
+impl Answer {
+    /// Answers the most decisive question that the dossier has the evidence for.
+    pub fn of(dossier: &Dossier) -> Self {
+        let questions = [
+            predictions::for_deadline,
+            measurements::of_series,
+            predictions::for_workload,
+            measurements::of_comparison,
+            measurements::of_models,
+            measurements::of_experiments,
+        ];
+        let answer = questions.into_iter().find_map(|question| question(dossier));
+        answer.unwrap_or_else(|| measurements::of_one_platform(dossier))
+    }
+
+    pub fn markup(&self, dossier: &Dossier) -> Markup {
+        html! {
+            p.kicker { "bakeoff · " (self.topic) }
+            h1 { (self.sentence) }
+            p.confidence { strong { "Confidence. " } (self.confidence) }
+            dl.tiles { @for Tile { name, value, note, basis } in &self.tiles {
+                div class={ "tile " (basis.map_or("", Basis::name)) } {
+                    dt { (name) @if let Some(basis) = basis { " " (basis.badge()) } }
+                    dd.value { (value) }
+                    dd { (note) }
+                }
+            } }
+            (caveats(dossier))
+        }
+    }
+}
+
+fn caveats(dossier: &Dossier) -> Markup {
+    let messages = dossier.warnings.iter().map(|it| it.message.trim_end_matches('.'));
+    let messages: Vec<&str> = messages.collect::<IndexSet<_>>().into_iter().collect();
+    let (shown, folded) = messages.split_at(messages.len().min(SHOWN_CAVEATS));
+    let list = |messages: &[&str]| {
+        html! { ul { @for message in messages.iter().take(LISTED_CAVEATS) { li { (with_code(message)) "." } } } }
+    };
+    html! {
+        aside.caveats {
+            h2 { "Caveats" }
+            @if shown.is_empty() { "None of bakeoff's checks found a reason for doubt." }
+            (list(shown))
+            @if !folded.is_empty() {
+                details {
+                    summary { (folded.len()) " more" }
+                    (list(folded))
+                    @if folded.len() > LISTED_CAVEATS { "The command printed the rest." }
+                }
+            }
+        }
+    }
+}
+
+/// Warnings are written for a terminal, with commands between backticks.
+fn with_code(message: &str) -> Markup {
+    let message = shortened(message, LONGEST_CAVEAT);
+    let is_paired = message.matches('`').count().is_multiple_of(2);
+    html! {
+        @if is_paired {
+            @for (index, part) in message.split('`').enumerate() {
+                @if index % 2 == 1 { code { (part) } } @else { (part) }
+            }
+        } @else { (message) }
+    }
+}
+
+/// A verdict's first sentence, and the rest.
+fn first_sentence(verdict: &str) -> (String, &str) {
+    verdict.split_once(". ").map_or((verdict.to_owned(), ""), |(first, rest)| (format!("{first}."), rest))
+}
+
+fn sentences<const N: usize>(parts: [&str; N]) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}

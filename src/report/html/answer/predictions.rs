@@ -1,0 +1,141 @@
+//! Answers that rest on replaying a workload.
+
+use super::{Answer, Tile, first_sentence, sentences};
+use crate::campaign::dossier::{Dossier, Outlook};
+use crate::decide::Estimate;
+use crate::decide::cost::Cost;
+use crate::decide::size::{Point, SizeOption, Sizing};
+use crate::report::cost;
+use crate::report::html::chart::Basis::Predicted;
+use crate::report::html::sizing::cluster;
+use crate::report::html::{accuracy, nodes_of};
+use crate::report::inspection::counted;
+use crate::report::prediction::interval;
+
+fn time_tile(time: &Estimate) -> Tile {
+    Tile::new("Time", time.estimate, format!("90%: {}", interval(time)), Predicted)
+}
+
+fn cost_tile(cost: Option<&Cost>) -> Tile {
+    match cost.filter(|cost| cost.total.is_some()) {
+        Some(known) => Tile::new("Cost of one run", cost::total(known), cost::provenance(known), Predicted),
+        None => Tile::new("Cost of one run", "unknown", "the platform has no price", None),
+    }
+}
+
+/// What real measurements say about predictions like these.
+fn track_record(dossier: &Dossier) -> String {
+    let (held_out, replays) = (accuracy::held_out(dossier), accuracy::replays(dossier));
+    if !held_out.is_empty() {
+        format!("Small runs were predicted, then measured. {}", accuracy::in_words(&held_out))
+    } else if !replays.is_empty() {
+        let error = crate::report::text::percent(accuracy::score(&replays).0);
+        format!(
+            "Replayed on their own cluster, the heaviest jobs come within {error} of their real \
+             times (median); no measurement here checks other sizes or hardware."
+        )
+    } else {
+        "No measurement here checks this prediction.".to_owned()
+    }
+}
+
+pub fn for_deadline(dossier: &Dossier) -> Option<Answer> {
+    let Sizing { options, deadline, confidence, out_of_reach, .. } =
+        &dossier.outlook.as_ref().filter(|it| it.has_deadline)?.sizing;
+    let goal = deadline.map_or("the night's deadlines".to_owned(), |it| format!("the deadline of {it}"));
+    let deadline = deadline.map(|time| Tile::new("Deadline", time, "", None));
+    let topic = "recommendation";
+    let Some(best) = options.first() else {
+        let limits = out_of_reach.iter().take(3).map(|it| format!("On {}, {}.", it.platform, it.limit));
+        return Some(Answer {
+            topic,
+            sentence: format!("No cluster within the limits is predicted to meet {goal}."),
+            confidence: sentences([&limits.collect::<Vec<_>>().join(" "), &track_record(dossier)]),
+            tiles: deadline.into_iter().collect(),
+        });
+    };
+    let Point { nodes, makespan, .. } = &best.point;
+    let (sentence, rivalry) = match &dossier.decision {
+        Some(decision) => {
+            let (first, rest) = first_sentence(&decision.verdict);
+            (first, rest.to_owned())
+        }
+        None => (recommendation(dossier, best), options.get(1).map(|next| runner_up(best, next)).unwrap_or_default()),
+    };
+    let odds = format!("It is predicted to meet {goal} at least {:.0} times in 100.", confidence * 100.0);
+    let cheaper = best.cheaper.as_ref().and_then(|it| {
+        Some(format!("{} nodes finish so much sooner that they cost less: {}.", it.nodes, it.cost_usd?))
+    });
+    let tiles = [
+        Some(Tile::new("Cluster", counted(*nodes as usize, "node"), &best.platform, None)),
+        Some(time_tile(makespan)),
+        deadline,
+        Some(cost_tile(best.cost.as_ref())),
+        Tile::of_error(dossier),
+    ];
+    Some(Answer {
+        topic,
+        sentence,
+        confidence: sentences([&odds, &rivalry, &cheaper.unwrap_or_default(), &track_record(dossier)]),
+        tiles: tiles.into_iter().flatten().collect(),
+    })
+}
+
+fn recommendation(dossier: &Dossier, best: &SizeOption) -> String {
+    let priced = best.cost.as_ref().filter(|cost| cost.total.is_some());
+    format!(
+        "Use {}: {} is predicted to take {}{}.",
+        nodes_of(best.point.nodes, &best.platform),
+        dossier.subject(),
+        best.point.makespan.estimate,
+        priced.map(|known| format!(" and cost {}", cost::total(known))).unwrap_or_default()
+    )
+}
+
+fn runner_up(best: &SizeOption, next: &SizeOption) -> String {
+    let name = nodes_of(next.point.nodes, &next.platform);
+    let Some((ours, theirs)) = best.point.cost_usd.zip(next.point.cost_usd) else {
+        return format!("The next option, {name}, has no price to compare.");
+    };
+    let (our_time, their_time) = (best.point.makespan, next.point.makespan);
+    if theirs * (their_time.low / their_time.estimate) <= ours * (our_time.high / our_time.estimate) {
+        format!("The choice of platform is too close to call: {name} would cost {theirs}, and the intervals overlap.")
+    } else {
+        format!("The next option, {name}, would cost {theirs}, which is clearly more.")
+    }
+}
+
+/// Without a deadline, all that can be recommended is where to stop adding nodes.
+pub fn for_workload(dossier: &Dossier) -> Option<Answer> {
+    let Outlook { sizing, predictions, .. } = dossier.outlook.as_ref().filter(|_| dossier.stand_in.is_none())?;
+    let best = predictions.first()?;
+    let curve = sizing.options.iter().find(|it| it.platform == best.platform).map(|it| &it.curve);
+    let useful = curve.and_then(|curve| curve.points.iter().find(|it| Some(it.nodes) == curve.saturation_nodes));
+    let advice = match useful {
+        Some(point) if point.nodes <= best.nodes => "more nodes would hardly help".to_owned(),
+        Some(point) => format!("more nodes help up to about {}, where it takes {}", point.nodes, point.makespan.estimate),
+        None => "more nodes keep helping".to_owned(),
+    };
+    let tiles = [
+        Some(Tile::new("Cluster", counted(best.nodes as usize, "node"), &best.platform, None)),
+        Some(time_tile(&best.makespan)),
+        useful.map(|it| Tile::new("Worth having", counted(it.nodes as usize, "node"), "more gain less than 5%", Predicted)),
+        Some(cost_tile(best.cost.as_ref())),
+        Tile::of_error(dossier),
+    ];
+    Some(Answer {
+        topic: "prediction",
+        sentence: format!(
+            "On {}, {} is predicted to take {}; {advice}.",
+            cluster(best),
+            dossier.subject(),
+            best.makespan.estimate
+        ),
+        confidence: sentences([
+            &format!("The 90% interval is {}.", interval(&best.makespan)),
+            &track_record(dossier),
+            "With --deadline, this page recommends a size.",
+        ]),
+        tiles: tiles.into_iter().flatten().collect(),
+    })
+}

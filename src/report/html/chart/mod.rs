@@ -1,0 +1,210 @@
+//! Charts as inline SVG, complete without a script, so that they print and export as they look.
+
+mod axis;
+mod histogram;
+mod ink;
+
+use maud::{Markup, html};
+
+use super::shortened;
+pub use axis::{Axis, Unit};
+pub use histogram::{counts, histogram};
+pub use ink::{Basis, DARK, GREY, Ink, PARTS, hatch};
+
+pub type Point = (f64, f64);
+
+/// Charts are drawn about as wide as a phone, and set side by side on wider screens.
+const WIDTH: f64 = 420.0;
+const TALL: f64 = 190.0;
+const ROW: f64 = 24.0;
+const TOP: f64 = 10.0;
+const RIGHT: f64 = 20.0;
+const LINE: f64 = 16.0;
+/// A generous mean width of a character.
+const CHARACTER: f64 = 6.4;
+const LONGEST_NAME: usize = 20;
+
+/// What a legend shows beside a name.
+#[derive(Clone, Copy)]
+pub enum Key {
+    Dot,
+    Line,
+    Area,
+}
+
+pub struct Chart {
+    x: Axis,
+    y: Axis,
+    width: f64,
+    /// Of the plot, without its axes and legend.
+    height: f64,
+    left: f64,
+    marks: Vec<Markup>,
+    legend: Vec<(Key, Ink, String)>,
+}
+
+impl Chart {
+    pub fn new(x: Axis, mut y: Axis) -> Self {
+        for (_, label) in &mut y.ticks {
+            *label = shortened(label, LONGEST_NAME);
+        }
+        let widest = y.ticks.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0);
+        let (height, left) = match y.is_named {
+            true => (ROW * y.ticks.len() as f64, widest as f64 * CHARACTER + 10.0),
+            false => (TALL, widest.max(5) as f64 * CHARACTER + 26.0),
+        };
+        Self { x, y, width: WIDTH, height, left, marks: Vec::new(), legend: Vec::new() }
+    }
+
+    pub fn sized(self, width: f64, height: f64) -> Self {
+        Self { width, height, ..self }
+    }
+
+    pub fn flat(self) -> Self {
+        Self { height: 110.0, ..self }
+    }
+
+    pub fn tall(self) -> Self {
+        Self { height: TALL, ..self }
+    }
+
+    /// Rows run downwards, and numbers upwards.
+    fn place(&self, (x, y): Point) -> Point {
+        let down = if self.y.is_named { self.y.place(y) } else { 1.0 - self.y.place(y) };
+        (self.left + self.x.place(x) * (self.width - self.left - RIGHT), TOP + down * self.height)
+    }
+
+    fn path(&self, points: impl IntoIterator<Item = Point>) -> String {
+        let steps = points.into_iter().map(|point| self.place(point));
+        let steps: Vec<String> = steps.map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
+        if steps.is_empty() { String::new() } else { format!("M{}", steps.join(" ")) }
+    }
+
+    pub fn line(&mut self, points: impl IntoIterator<Item = Point>, ink: Ink) {
+        self.marks.push(ink.line(&self.path(points)));
+    }
+
+    pub fn dot(&mut self, point: Point, radius: f64, ink: Ink, tip: &str) {
+        self.marks.push(ink.dot(self.place(point), radius, tip));
+    }
+
+    pub fn area(&mut self, outline: impl IntoIterator<Item = Point>, ink: Ink) {
+        self.marks.push(ink.area(&self.path(outline), ""));
+    }
+
+    pub fn bar(&mut self, from: Point, to: Point, ink: Ink, tip: &str) {
+        self.marks.push(ink.area(&self.path(corners(from, to)), tip));
+    }
+
+    /// An interval: for each x, its low and its high y.
+    pub fn band(&mut self, spans: &[(f64, f64, f64)], colour: &str) {
+        let lows = spans.iter().map(|&(x, low, _)| (x, low));
+        let outline = self.path(lows.chain(spans.iter().rev().map(|&(x, _, high)| (x, high))));
+        self.marks.push(html! { path d=(outline) fill=(colour) fill-opacity="0.13" {} });
+    }
+
+    /// A tooltip for all that lies between two values of x.
+    pub fn column(&mut self, from: f64, to: f64, tip: &str) {
+        let outline = self.path(corners((from, self.y.low), (to, self.y.high)));
+        self.marks.push(html! { path.column d=(outline) fill-opacity="0" { (ink::tooltip(tip)) } });
+    }
+
+    /// A line that is no data, such as a deadline, with its name at its end.
+    pub fn rule(&mut self, from: Point, to: Point, name: &str) {
+        let path = self.path([from, to]);
+        self.marks.push(html! { path d=(path) stroke=(DARK) stroke-width="0.8" {} });
+        self.note(to, name, DARK);
+    }
+
+    pub fn level(&mut self, y: f64, name: &str) {
+        self.rule((self.x.low, y), (self.x.high, y), name);
+    }
+
+    pub fn moment(&mut self, x: f64, name: &str) {
+        let [bottom, top] = if self.y.is_named { [self.y.high, self.y.low] } else { [self.y.low, self.y.high] };
+        self.rule((x, bottom), (x, top), name);
+    }
+
+    /// Words beside a point, on the side that has room.
+    pub fn note(&mut self, point: Point, text: &str, colour: &str) {
+        let (x, y) = self.place(point);
+        let fits = x + text.chars().count() as f64 * CHARACTER < self.width;
+        let (x, anchor) = if fits { (x + 5.0, "start") } else { (x - 5.0, "end") };
+        let y = if y < TOP + LINE { y + 12.0 } else { y - 6.0 };
+        self.marks.push(html! {
+            @if !text.is_empty() {
+                text.note x=(round(x)) y=(round(y)) text-anchor=(anchor) fill=(colour) { (text) }
+            }
+        });
+    }
+
+    pub fn key(&mut self, key: Key, ink: Ink, name: &str) {
+        self.legend.push((key, ink, shortened(name, 56)));
+    }
+
+    fn axes(&self) -> Markup {
+        let (bottom, right) = (TOP + self.height, self.width - RIGHT);
+        html! {
+            @for (value, label) in &self.x.ticks {
+                @let x = round(self.place((*value, 0.0)).0);
+                path.grid d={ "M" (x) " " (TOP) "V" (bottom + 3.0) } {}
+                text x=(x) y=(bottom + LINE) text-anchor="middle" { (label) }
+            }
+            @for (value, label) in &self.y.ticks {
+                @let y = round(self.place((0.0, *value)).1);
+                @if !self.y.is_named { path.grid d={ "M" (round(self.left)) " " (y) "H" (right) } {} }
+                text x=(round(self.left - 5.0)) y=(y) dy="0.35em" text-anchor="end" { (label) }
+            }
+            text x=(round(self.left.midpoint(right))) y=(bottom + 2.0 * LINE) text-anchor="middle" {
+                (self.x.title)
+            }
+            text transform={ "translate(11 " (TOP.midpoint(bottom)) ") rotate(-90)" }
+                text-anchor="middle" { (self.y.title) }
+        }
+    }
+
+    /// The legend below the axes, and the height of the whole chart.
+    fn legend(&self) -> (Markup, f64) {
+        let axis_lines = if self.x.title.is_empty() { 1.0 } else { 2.0 };
+        let (mut x, mut y) = (f64::INFINITY, TOP + self.height + axis_lines * LINE);
+        let mut entries = Vec::new();
+        for (key, ink, name) in &self.legend {
+            let width = 30.0 + name.chars().count() as f64 * CHARACTER;
+            if x + width > self.width {
+                (x, y) = (4.0, y + LINE);
+            }
+            entries.push(html! {
+                @match key {
+                    Key::Dot => (ink.dot((x + 9.0, y), 3.5, "")),
+                    Key::Line => (ink.line(&format!("M{x:.1} {y}h18"))),
+                    Key::Area => (ink.area(&format!("M{:.1} {}h13v11h-13z", x + 4.0, y - 5.5), "")),
+                }
+                text x=(round(x + 22.0)) y=(y) dy="0.35em" { (name) }
+            });
+            x += width;
+        }
+        (html! { @for entry in entries { (entry) } }, y + 10.0)
+    }
+
+    pub fn figure(self, title: &str, bases: &[Basis]) -> Markup {
+        let (legend, height) = self.legend();
+        html! {
+            figure {
+                figcaption { span.title { (title) } @for basis in bases { " " (basis.badge()) } }
+                svg.chart viewBox={ "0 0 " (self.width) " " (height) } role="img" aria-label=(title) {
+                    (self.axes())
+                    @for mark in &self.marks { (mark) }
+                    (legend)
+                }
+            }
+        }
+    }
+}
+
+fn corners(from: Point, to: Point) -> [Point; 4] {
+    [from, (to.0, from.1), to, (from.0, to.1)]
+}
+
+fn round(coordinate: f64) -> f64 {
+    (coordinate * 10.0).round() / 10.0
+}

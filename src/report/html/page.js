@@ -1,0 +1,156 @@
+// Adds tooltips, sorting and exports to a page that is complete without them.
+// Text from histories is only ever moved as text, never parsed as markup.
+
+/**
+ * @template {Element} T
+ * @param {ParentNode} parent
+ * @param {string} selector
+ * @param {new () => T} type
+ * @returns {T[]}
+ */
+function all(parent, selector, type) {
+  return [...parent.querySelectorAll(selector)].filter((found) => found instanceof type);
+}
+
+/** Shows each mark's title at once and on touch, which browsers' own tooltips do not. */
+function addTooltips() {
+  for (const title of all(document, "svg.chart title", SVGTitleElement)) {
+    title.parentElement?.setAttribute("data-tip", title.textContent);
+    title.remove();
+  }
+  const tooltip = document.body.appendChild(document.createElement("div"));
+  tooltip.role = "tooltip";
+  tooltip.hidden = true;
+  /** @param {PointerEvent} event */
+  const follow = ({ target, clientX, clientY }) => {
+    const text = target instanceof Element ? target.getAttribute("data-tip") : null;
+    tooltip.hidden = text === null;
+    if (text === null) return;
+    tooltip.textContent = text;
+    const room = document.documentElement.clientWidth - tooltip.offsetWidth - 8;
+    const above = clientY - tooltip.offsetHeight - 12;
+    tooltip.style.translate = `${Math.min(clientX + 12, room)}px ${above > 0 ? above : clientY + 20}px`;
+  };
+  document.addEventListener("pointermove", follow);
+  document.addEventListener("pointerdown", follow);
+  document.addEventListener("scroll", () => (tooltip.hidden = true));
+}
+
+const alphabet = new Intl.Collator("en", { numeric: true });
+
+/**
+ * Sorts by a column, the other way each time. Unknown values come last either way.
+ * @param {HTMLTableElement} table
+ * @param {HTMLTableCellElement} heading
+ */
+function sort(table, heading) {
+  const sign = heading.ariaSort === "ascending" ? -1 : 1;
+  for (const other of all(table, "th", HTMLTableCellElement)) other.ariaSort = null;
+  heading.ariaSort = sign > 0 ? "ascending" : "descending";
+  const rows = all(table, "tbody tr", HTMLTableRowElement).map((row) => {
+    const cell = row.cells[heading.cellIndex];
+    return { row, key: cell.dataset.value ?? cell.textContent };
+  });
+  /** @type {(a: string, b: string) => number} */
+  const compare = heading.matches(".number") ? (a, b) => Number(a) - Number(b) : alphabet.compare;
+  rows.sort((a, b) => Number(!a.key) - Number(!b.key) || sign * compare(a.key, b.key));
+  table.tBodies[0].append(...rows.map(({ row }) => row));
+}
+
+/**
+ * Quotes text, and marks what a spreadsheet would otherwise run as a formula.
+ * @param {string} text
+ */
+function csvText(text) {
+  const inert = /^(\s*[=+\-@＝＋－＠]|[\t\r'])/u.test(text) ? `'${text}` : text;
+  return `"${inert.replaceAll('"', '""')}"`;
+}
+
+/**
+ * The table in its present order, with exact numbers. The first character tells Excel it is UTF-8.
+ * @param {HTMLTableElement} table
+ */
+function asCsv(table) {
+  const lines = [...table.rows].map((row) =>
+    [...row.cells].map(({ dataset, textContent }) => dataset.value ?? csvText(dataset.name ?? textContent)),
+  );
+  return `\uFEFF${lines.map((cells) => cells.join(",")).join("\r\n")}\r\n`;
+}
+
+/**
+ * A chart that stands alone: with its caption, style, stripes and tooltips.
+ * @param {SVGSVGElement} chart
+ * @param {string} caption
+ */
+function asSvg(chart, caption) {
+  /** @type {(parent: Element, name: string, attributes: object, text?: string) => Element} */
+  const add = (parent, name, attributes, text = "") => {
+    const element = document.createElementNS(chart.namespaceURI, name);
+    for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, String(value));
+    element.textContent = text;
+    parent.prepend(element);
+    return element;
+  };
+  const copy = /** @type {SVGSVGElement} */ (chart.cloneNode(true));
+  for (const mark of all(copy, "[data-tip]", SVGElement)) {
+    add(mark, "title", {}, mark.dataset.tip);
+    delete mark.dataset.tip;
+  }
+  const { width, height } = chart.viewBox.baseVal;
+  const top = 24;
+  copy.setAttribute("viewBox", `0 ${-top} ${width} ${height + top}`);
+  const size = Math.min(12, (1.8 * width) / caption.length);
+  add(copy, "text", { x: 4, y: -8, style: `font-size:${size}px;font-weight:600` }, caption);
+  add(copy, "rect", { y: -top, width, height: height + top, fill: "#fff" });
+  add(copy, "defs", {}).append(...all(document, "pattern", SVGElement).map((it) => it.cloneNode(true)));
+  add(copy, "style", {}, document.getElementById("chart-style")?.textContent);
+  return new XMLSerializer().serializeToString(copy);
+}
+
+/**
+ * @param {HTMLElement} caption
+ * @param {"CSV" | "SVG"} format
+ * @param {() => string} contents
+ */
+function addExport(caption, format, contents) {
+  const title = caption.querySelector(".title")?.textContent ?? "";
+  const button = caption.appendChild(document.createElement("button"));
+  button.className = "export";
+  button.textContent = format;
+  button.ariaLabel = `Download as ${format}: ${title}`;
+  button.addEventListener("click", () => {
+    const type = format === "CSV" ? "text/csv" : "image/svg+xml";
+    const words = title.toLowerCase().match(/[a-z0-9]+/g) ?? ["report"];
+    const link = document.createElement("a");
+    link.download = `${words.join("-").slice(0, 80)}.${format.toLowerCase()}`;
+    link.href = URL.createObjectURL(new Blob([contents()], { type }));
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  });
+}
+
+/** Paper cannot be unfolded, so everything is open while the page is printed. */
+function unfoldForPrinting() {
+  window.addEventListener("beforeprint", () => {
+    const folded = all(document, "details:not([open])", HTMLDetailsElement);
+    for (const details of folded) details.open = true;
+    const fold = () => folded.forEach((details) => (details.open = false));
+    window.addEventListener("afterprint", fold, { once: true });
+  });
+}
+
+addTooltips();
+unfoldForPrinting();
+for (const caption of all(document, "figcaption", HTMLElement)) {
+  const figure = caption.parentElement ?? caption;
+  const words = caption.textContent;
+  for (const chart of all(figure, "svg.chart", SVGSVGElement)) {
+    addExport(caption, "SVG", () => asSvg(chart, words));
+  }
+  for (const table of all(figure, "table", HTMLTableElement)) {
+    addExport(caption, "CSV", () => asCsv(table));
+    for (const heading of all(table, "th", HTMLTableCellElement)) {
+      heading.addEventListener("click", () => sort(table, heading));
+    }
+  }
+}

@@ -1,0 +1,151 @@
+//! Where task time goes: each phase's share, and the jobs themselves.
+
+use maud::{Markup, html};
+
+use super::chart::Basis::{self, Estimated, Measured};
+use super::chart::{Axis, Chart, Ink, Key, PARTS, Unit};
+use super::table::Table;
+use crate::campaign::dossier::{Dossier, Jobs};
+use crate::decide::measurement::Measurement;
+use crate::history::summary::{JobSummary, TimeSpent};
+use crate::trace::{Phase, PhaseOrigin};
+use crate::units::Seconds;
+
+const MOST_BARS: usize = 10;
+const MOST_JOBS: usize = 1000;
+
+/// The eight phases and start-up, as shares of some tasks' time.
+pub struct Shares {
+    name: String,
+    basis: Basis,
+    total: Seconds,
+    parts: [f64; 9],
+}
+
+fn part_name(part: usize) -> &'static str {
+    Phase::ALL.get(part).map_or("start-up", |phase| phase.name())
+}
+
+fn basis(origin: Option<PhaseOrigin>) -> Basis {
+    if origin == Some(PhaseOrigin::Measured) { Measured } else { Estimated }
+}
+
+impl Shares {
+    pub fn of_benchmarks(run: &Measurement) -> Option<Self> {
+        let works = || run.profile.rows.iter().map(|row| &row.work);
+        let total: Seconds = works().map(|work| work.own_time()).sum();
+        let share = |part: usize| {
+            let phase = Phase::ALL.get(part);
+            let times = works().map(|work| phase.map_or(work.overhead, |it| work.phases[*it]));
+            times.sum::<Seconds>() / total
+        };
+        (total.0 > 0.0).then(|| Self {
+            name: run.platform.name.clone(),
+            basis: basis(works().map(|work| work.origin).max()),
+            total,
+            parts: std::array::from_fn(share),
+        })
+    }
+
+    pub fn of_all(jobs: &Jobs) -> Option<Self> {
+        let origin = jobs.summaries.iter().filter_map(|job| job.phase_origin).max();
+        Self::of_time("all jobs", &jobs.totals, origin)
+    }
+
+    fn of_time(name: &str, time: &TimeSpent, origin: Option<PhaseOrigin>) -> Option<Self> {
+        let parts = time.phase_shares.as_ref()?.values().copied().chain(time.overhead_share);
+        let parts = parts.collect::<Vec<_>>().try_into().ok()?;
+        Some(Self { name: name.to_owned(), basis: basis(origin), total: time.task_time_s, parts })
+    }
+
+    /// The part that takes most time, its share, and where that figure comes from.
+    pub fn largest(&self) -> (&'static str, f64, Basis) {
+        let part = (0..9).max_by(|&a, &b| self.parts[a].total_cmp(&self.parts[b])).unwrap_or(0);
+        (part_name(part), self.parts[part], self.basis)
+    }
+}
+
+pub fn section(dossier: &Dossier) -> Markup {
+    let platforms: Vec<Shares> = dossier.platforms().filter_map(Shares::of_benchmarks).collect();
+    let summaries = dossier.jobs.as_ref().map_or(&[][..], |jobs| &jobs.summaries);
+    let whole = dossier.jobs.as_ref().filter(|_| summaries.len() > 1).and_then(Shares::of_all);
+    let each = summaries.iter().filter_map(|job| {
+        Shares::of_time(job.name.as_deref().unwrap_or(&job.id), &job.time, job.phase_origin)
+    });
+    let jobs: Vec<Shares> = whole.into_iter().chain(each).take(MOST_BARS).collect();
+    let rows: Vec<&Shares> = platforms.iter().chain(&jobs).collect();
+    if rows.is_empty() && summaries.is_empty() {
+        return html! {};
+    }
+    let table = Table::new("Phase shares", &rows)
+        .text("Tasks of", |it| &it.name)
+        .text("Phases are", |it| it.basis.name())
+        .number("Task time", Unit::Seconds, None, |it| it.total.0);
+    let table = (0..9).fold(table, |table, part| {
+        table.number(part_name(part), Unit::Share, None, |it| it.parts[part])
+    });
+    html! {
+        p {
+            "Faster hardware helps in proportion to the phases that it speeds up."
+            @if rows.iter().any(|it| it.basis == Estimated) {
+                " Hatched bars were not timed by the agent, but estimated from counters and sizes."
+            }
+        }
+        div.charts {
+            (bars("The benchmarks on each platform", &platforms))
+            (bars("The heaviest jobs", &jobs))
+        }
+        details { summary { "The shares as numbers" } (table.figure()) }
+        (job_table(summaries))
+    }
+}
+
+fn bars(title: &str, rows: &[Shares]) -> Markup {
+    if rows.is_empty() {
+        return html! {};
+    }
+    let x = Axis::linear("share of task time", Unit::Share, [1.0]);
+    let mut chart = Chart::new(x, Axis::names(rows.iter().map(|row| row.name.clone())));
+    for (y, row) in (0..).map(f64::from).zip(rows) {
+        let mut left = 0.0;
+        for (part, share) in row.parts.into_iter().enumerate().filter(|it| it.1 > 0.0) {
+            let tip = format!(
+                "{}\n{}: {}, or {} ({})",
+                super::shortened(&row.name, super::LONGEST_TEXT),
+                part_name(part),
+                Unit::Share.show(share),
+                row.total * share,
+                row.basis.name()
+            );
+            let ink = Ink::new(PARTS[part], row.basis);
+            chart.bar((left, y - 0.36), (left + share, y + 0.36), ink, &tip);
+            left += share;
+        }
+    }
+    for (part, colour) in PARTS.into_iter().enumerate() {
+        chart.key(Key::Area, Ink::new(colour, Measured), part_name(part));
+    }
+    let mut bases = vec![Measured, Estimated];
+    bases.retain(|basis| rows.iter().any(|row| row.basis == *basis));
+    chart.figure(title, &bases)
+}
+
+fn job_table(jobs: &[JobSummary]) -> Markup {
+    let title = match jobs.len() {
+        all if all > MOST_JOBS => format!("The {MOST_JOBS} heaviest of {all} jobs"),
+        _ => "The jobs, heaviest first".to_owned(),
+    };
+    let is_assumed = jobs.iter().any(|job| job.phase_origin == Some(PhaseOrigin::Assumed));
+    let task_basis = if is_assumed { Estimated } else { Measured };
+    let size = |bytes: crate::units::Bytes| Some(bytes.0 as f64).filter(|it| *it > 0.0);
+    Table::new(title, &jobs[..jobs.len().min(MOST_JOBS)])
+        .text("Job", |it| &it.id)
+        .text("Name", |it| it.name.as_deref().unwrap_or_default())
+        .text("Status", |it| format!("{:?}", it.status).to_lowercase())
+        .number("Time", Unit::Seconds, Measured, |it| Some(it.duration_s?.0))
+        .number("Task time", Unit::Seconds, task_basis, |it| it.time.task_time_s.0)
+        .count("Tasks", |it| it.maps + it.reduces)
+        .number("Input", Unit::Bytes, None, |it| size(it.input_bytes))
+        .number("Skew", Unit::Ratio, None, |it| it.heaviest_stage()?.skew)
+        .figure()
+}

@@ -1,0 +1,200 @@
+// The report in a real browser. BAKEOFF names the binary; the default is Cargo's debug build.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, before, test } from "node:test";
+import { fileURLToPath } from "node:url";
+
+import { DESKTOP, PHONE, exported, figure, launch, open } from "./browser.js";
+
+const repository = fileURLToPath(new URL("../..", import.meta.url));
+const binary = process.env.BAKEOFF ?? resolve(repository, process.env.CARGO_TARGET_DIR ?? "target", "debug/bakeoff");
+const scratch = mkdtempSync(join(tmpdir(), "bakeoff-browser-"));
+const inRepository = (path) => join(repository, path);
+
+const HOSTILE = [
+  "<img src=x onerror=alert(1)>",
+  "</title></svg></script><script>alert(2)</script>",
+  '" onmouseover="alert(3)',
+  "=HYPERLINK(A1,\"x\")",
+  "+1+1",
+  "-2+3",
+  "@SUM(A1)",
+  "a,b;c ]]> &amp; 日本語",
+];
+
+function report(name, ...words) {
+  const file = join(scratch, name);
+  execFileSync(binary, ["report", ...words, "-o", file], { cwd: scratch, stdio: "pipe" });
+  return file;
+}
+
+/** A profile with a benchmark for each name, and one whose name XML cannot hold. */
+function profile(file, factor) {
+  const rows = [...HOSTILE, "bell\u0007\uffff"].flatMap((name, job) =>
+    [1, 2, 3].map((task) => {
+      const times = [100, 200, 300].map((ms) => ms * factor * (task + 3 * job));
+      return `"${name.replaceAll('"', '""')}",${task},map,${times.join(",")},,,,,`;
+    }),
+  );
+  const header = "benchmark,task,kind,read_ms,map_ms,collect_ms,spill_ms,merge_ms,shuffle_ms,reduce_ms,write_ms";
+  writeFileSync(join(scratch, file), [header, ...rows].join("\n"));
+  return file;
+}
+
+/** The rows of a CSV, each a list of cells without their quotes. */
+function parseCsv(text) {
+  const cells = (line) => [...line.matchAll(/(?:^|,)(?:"((?:[^"]|"")*)"|([^,]*))/g)];
+  const lines = text.replace(/^\uFEFF/, "").trimEnd().split("\r\n");
+  return lines.map((line) => cells(line).map(([, quoted, bare]) => bare ?? quoted.replaceAll('""', '"')));
+}
+
+/** Reads an SVG as a strict XML parser does. */
+function parseSvg(page, text) {
+  return page.evaluate((text) => {
+    const parsed = new DOMParser().parseFromString(text, "image/svg+xml");
+    const all = (selector) => [...parsed.querySelectorAll(selector)];
+    return {
+      elements: [...new Set(all("*").map((element) => element.localName))],
+      words: all("text, title").map((element) => element.textContent),
+    };
+  }, text);
+}
+
+const SVG_ELEMENTS = ["svg", "style", "defs", "pattern", "rect", "text", "path", "title"];
+let browser;
+const pages = {};
+
+before(async () => {
+  browser = await launch();
+  const emr = inRepository("specs/clusters/emr.yaml");
+  const night = inRepository("specs/nights/example.csv");
+  pages.demo = report("demo.html", inRepository("results/demo/1"));
+  pages.sizing = report("sizing.html", night, "--cluster", emr, "--deadline", "1h");
+  pages.series = report("series.html", "--series", ...[1, 2, 3, 4, 5].map((n) => inRepository(`results/demo/${n}/new`)));
+  pages.hostile = report("hostile.html", profile("<b>old.csv", 2), profile("=new.csv", 1));
+});
+
+after(async () => {
+  await browser?.close();
+  rmSync(scratch, { recursive: true });
+});
+
+for (const [device, viewport] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
+  test(`every page fits a ${device}, with no error and no request`, async () => {
+    for (const [name, file] of Object.entries(pages)) {
+      const { page, troubles } = await open(browser, file, { viewport });
+      await page.locator("details").evaluateAll((all) => all.forEach((it) => (it.open = true)));
+      assert.ok((await page.locator("figure .export").count()) > 3, name);
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), viewport.width, name);
+      assert.ok((await page.locator("h1").boundingBox()).y < 100, name);
+      assert.deepEqual(troubles, [], name);
+      await page.close();
+    }
+  });
+}
+
+test("a page that is made to load or run something is noticed", async () => {
+  const file = join(scratch, "tampered.html");
+  writeFileSync(file, readFileSync(pages.demo, "utf8").replace("<main>", "<main><img src=x onerror=alert(1)>"));
+  const { page, troubles } = await open(browser, file);
+  assert.match(troubles.join("\n"), /Content Security Policy/);
+  assert.doesNotMatch(troubles.join("\n"), /^dialog/m);
+  await page.close();
+});
+
+test("a tooltip follows the pointer, and a finger", async () => {
+  const { page } = await open(browser, pages.demo, { viewport: PHONE, hasTouch: true });
+  const tooltip = page.getByRole("tooltip");
+  const dot = figure(page, "Predicted against measured").locator(".dot[data-tip]").last();
+  await dot.scrollIntoViewIfNeeded();
+  for (const act of ["hover", "tap"]) {
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    await page.mouse.move(1, 1);
+    assert.equal(await tooltip.isVisible(), false);
+    await dot[act]({ force: true });
+    assert.match(await tooltip.textContent(), /^wordcount\nmeasured: 18\.0 s\npredicted: /);
+    const { x, width } = await tooltip.boundingBox();
+    assert.ok(x >= 0 && x + width <= PHONE.width);
+  }
+  await page.close();
+});
+
+test("a column sorts by value, both ways, and exports in that order", async () => {
+  const { page, troubles } = await open(browser, pages.sizing);
+  await page.locator("#sizing summary").click();
+  const sizes = figure(page, "Every size that was tried");
+  const column = async () => (await sizes.locator("td:nth-child(2)").allTextContents()).map(Number);
+  const rising = (await column()).sort((a, b) => a - b);
+  assert.ok(rising[0] < 9 && rising.at(-1) > 10, "sorting these as text would differ");
+  const nodes = sizes.getByRole("button", { name: /^Nodes/ });
+  await nodes.click();
+  assert.deepEqual(await column(), rising);
+  await nodes.press("Enter");
+  assert.deepEqual(await column(), rising.toReversed());
+
+  const { name, text } = await exported(sizes);
+  const [header, ...rows] = parseCsv(text);
+  assert.equal(name, "every-size-that-was-tried.csv");
+  assert.deepEqual(header.slice(0, 3), ["Platform", "Nodes", "Time (predicted, seconds)"]);
+  assert.deepEqual(rows.map((row) => Number(row[1])), rising.toReversed());
+  assert.ok(rows.every((row) => Number(row[2]) > 0));
+  assert.deepEqual(troubles, []);
+  await page.close();
+});
+
+test("an exported chart stands alone, and says that it is predicted", async () => {
+  const { page, troubles } = await open(browser, pages.sizing);
+  const { name, text } = await exported(figure(page, "Time against nodes"));
+  assert.equal(name, "time-against-nodes.svg");
+  const { elements, words } = await parseSvg(page, text);
+  assert.deepEqual(elements.sort(), SVG_ELEMENTS.toSorted());
+  assert.ok(words.includes("Time against nodes predicted") && words.includes("deadline 1 h 00 min"));
+  assert.ok(words.some((word) => word.includes("predicted cost: $")));
+  assert.deepEqual(troubles, []);
+  await page.close();
+});
+
+test("hostile names stay text in the page, its tooltips, SVG and CSV", async () => {
+  const { page, troubles } = await open(browser, pages.hostile);
+  assert.equal(await page.locator("img, b").count(), 0);
+  assert.equal(await page.locator("script").count(), 1);
+  assert.equal(await page.locator("[onmouseover], [onerror]").count(), 0);
+
+  const jobs = figure(page, "The jobs, heaviest first");
+  const shown = await jobs.locator("td:first-child").allTextContents();
+  const written = parseCsv((await exported(jobs)).text).map(([name]) => name);
+  const svg = await parseSvg(page, (await exported(figure(page, "The heaviest jobs"))).text);
+  assert.deepEqual(svg.elements.filter((name) => !SVG_ELEMENTS.includes(name)), []);
+  for (const name of HOSTILE) {
+    assert.ok(shown.includes(name), name);
+    assert.ok(written.includes(/^[=+\-@]/.test(name) ? `'${name}` : name), name);
+    assert.ok(svg.words.some((word) => word.startsWith(`${name}\n`)), name);
+  }
+  const bar = figure(page, "The heaviest jobs").locator('[data-tip^="<img"]').first();
+  await bar.hover();
+  assert.equal(await page.getByRole("tooltip").locator("*").count(), 0);
+  assert.deepEqual(troubles, []);
+  await page.close();
+});
+
+test("on paper nothing is folded away or cut off at the side", async () => {
+  const A4_TEXT_WIDTH = 688;
+  for (const [name, file] of Object.entries(pages)) {
+    const { page } = await open(browser, file, { viewport: { width: A4_TEXT_WIDTH, height: 1000 } });
+    await page.emulateMedia({ media: "print" });
+    await page.evaluate(() => window.dispatchEvent(new Event("beforeprint")));
+    assert.equal(await page.locator("details:not([open]), .export:visible").count(), 0, name);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), A4_TEXT_WIDTH, name);
+    await page.close();
+  }
+});
+
+test("without scripts the charts and their tooltips are still there", async () => {
+  const { page } = await open(browser, pages.demo, { javaScriptEnabled: false });
+  assert.ok((await page.locator("svg.chart .dot title").count()) > 40);
+  await page.close();
+});

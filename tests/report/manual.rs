@@ -1,0 +1,115 @@
+//! Runs the commands that the README and the manual show. `src/cli/tests.rs` parses them all,
+//! those that need a cluster or a network included.
+
+use std::fs;
+use std::path::Path;
+
+use rayon::prelude::*;
+use regex::Regex;
+use walkdir::WalkDir;
+
+use crate::scratch::Scratch;
+use crate::synthetic::Jhist;
+use crate::{profile, shown};
+
+const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+const OFFLINE: [&str; 16] = [
+    "check", "compare", "completions", "fit", "import", "init", "inspect", "lqn", "night", "plan",
+    "predict", "report", "schema", "size", "tailor", "validate",
+];
+/// Done, the answer is no, and inconclusive.
+const ANSWERS: [i32; 3] = [0, 3, 4];
+
+fn can_run(words: &[String]) -> bool {
+    let has = |flag: &str| words.iter().any(|word| word == flag);
+    let is_offline = match words[1].as_str() {
+        "demo" => has("--recorded") || has("--from"),
+        "prices" => !has("--refresh"),
+        command => OFFLINE.contains(&command),
+    };
+    // A word in capitals stands for something of the reader's own, and so does a variable.
+    let foreign = Regex::new(r"://|\$|^\.\./|\b[A-Z]{3,}\b").unwrap();
+    is_offline && !words.iter().any(|word| foreign.is_match(word))
+}
+
+fn copy(from: &Path, to: &Path) {
+    for entry in WalkDir::new(from).into_iter().flatten().filter(|it| it.file_type().is_file()) {
+        let copied = to.join(entry.path().strip_prefix(from).unwrap());
+        fs::create_dir_all(copied.parent().unwrap()).unwrap();
+        fs::copy(entry.path(), copied).unwrap();
+    }
+}
+
+/// What a reader of the manual has at hand, and what the commands that need a cluster leave.
+fn desk() -> Scratch {
+    let desk = Scratch::with(&[]);
+    let copies = [
+        ("specs", "specs"),
+        ("results", "results"),
+        ("results/demo/1", "runs"),
+        ("results/demo/1/old/histories", "history"),
+        ("results/demo/5/new", "tonight"),
+    ];
+    for (from, to) in copies {
+        copy(&Path::new(REPOSITORY).join(from), &desk.path(to));
+    }
+    for night in 1..=4 {
+        let from = Path::new(REPOSITORY).join(format!("results/demo/{night}/new"));
+        copy(&from, &desk.path(&format!("nights/{night}")));
+    }
+    fs::write(desk.path("history/etl.jhist"), Jhist::numbered(1).to_string()).unwrap();
+    fs::write(desk.path("old.csv"), profile(2.0, 1)).unwrap();
+    fs::write(desk.path("new.csv"), profile(1.0, 2)).unwrap();
+    desk.json("fit runs/old runs/new -o model.json");
+    desk.json("night history --deadline 1h -o night.yaml");
+    desk
+}
+
+#[test]
+fn the_commands_that_need_no_cluster_work_as_shown() {
+    let prepared = desk();
+    let run_page = |(page, text): (String, String)| {
+        let commands: Vec<_> = shown::commands(&text).into_iter().filter(|it| can_run(it)).collect();
+        let desk = Scratch::with(&[]);
+        if !commands.is_empty() {
+            copy(&prepared.path(""), &desk.path(""));
+        }
+        let run = |words: Vec<String>| {
+            let output = desk.command(&words[1]).args(&words[2..]).output().unwrap();
+            let answered = output.status.code().is_some_and(|code| ANSWERS.contains(&code));
+            let complaint = String::from_utf8_lossy(&output.stderr);
+            (!answered).then(|| format!("{page}: {}\n{complaint}", words.join(" ")))
+        };
+        commands.into_iter().map(run).collect::<Vec<_>>()
+    };
+    let outcomes: Vec<Option<String>> = shown::pages().into_par_iter().flat_map(run_page).collect();
+    assert!(outcomes.len() > 20, "only {} commands were run", outcomes.len());
+    let failures: String = outcomes.into_iter().flatten().collect();
+    assert!(failures.is_empty(), "{failures}\nIf one lacks a file, see what `desk` provides.");
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading_that_exist() {
+    let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap();
+    let anchor = |heading: &str| {
+        let kept = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        kept.replace(|it: char| !it.is_alphanumeric() && !"-_".contains(it), "")
+    };
+    let pages = shown::pages();
+    for (page, text) in &pages {
+        let own = Path::new(REPOSITORY).join(page);
+        for found in link.captures_iter(text) {
+            let target = if found[1].is_empty() { own.clone() } else { own.with_file_name(&found[1]) };
+            assert!(target.exists(), "{page}: {}", &found[0]);
+            if let Some(wanted) = found.get(2) {
+                let text = fs::read_to_string(target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                assert!(headings.any(|it| anchor(it) == wanted.as_str()), "{page}: {}", &found[0]);
+            }
+        }
+    }
+    let readme = &pages.iter().find(|(page, _)| page == "README.md").unwrap().1;
+    for (page, _) in pages.iter().filter(|(page, _)| page.starts_with("docs")) {
+        assert!(readme.contains(&format!("({page})")), "the README's index lacks {page}");
+    }
+}

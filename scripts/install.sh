@@ -71,3 +71,15 @@ need_test_tools() {
     say "The test of terraform/ is skipped until OpenTofu or micromamba is installed."
   fi
 }
+
+need_browser_tools() {
+  need node nodejs node
+  need npm npm node
+  [[ -n ${CHROMIUM:-} || -d "/Applications/Google Chrome.app" ]] ||
+    has chromium || has chromium-browser || has google-chrome ||
+    install_package chromium google-chrome
+  if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then
+    say "Installing ESLint, TypeScript and Playwright into node_modules."
+    npm ci --silent >&2
+  fi
+}

@@ -9,7 +9,7 @@
  * @returns {T[]}
  */
 function all(parent, selector, type) {
-  return [...parent.querySelectorAll(selector)].filter((found) => found instanceof type);
+  return [...parent.querySelectorAll(selector)].flatMap((found) => (found instanceof type ? [found] : []));
 }
 
 /** Shows each mark's title at once and on touch, which browsers' own tooltips do not. */

@@ -63,7 +63,12 @@ fn measure(title: &str, input: &Path) {
 fn histories(into: &Path, jobs: i64) {
     let tasks = TASKS / jobs;
     for number in 1..=jobs {
-        let job = Jhist { maps: tasks * 9 / 10, reduces: tasks / 10, hosts: tasks / 10, ..Jhist::numbered(number) };
+        let job = Jhist {
+            maps: tasks * 9 / 10,
+            reduces: tasks / 10,
+            hosts: tasks / 10,
+            ..Jhist::numbered(number)
+        };
         fs::write(into.join(format!("{}.jhist.gz", job.id)), gzipped(job.to_string())).unwrap();
     }
 }

@@ -110,43 +110,21 @@ fn analyse_one(directory: &Path, number: usize) -> Result<Demo> {
     let model = model::fit(&source.side()?, &target.side()?, Method::default())?;
     let (mut cases, mut projections) = (Vec::new(), Vec::new());
     let mut warnings = model.fit_warnings.clone();
-    for (record, job) in source.jobs.iter().filter(|(record, _)| record.role == Role::Application) {
-        let name = record.name.clone();
-        let Some((twin, _)) = target.jobs.iter().find(|(twin, _)| twin.name == name) else {
-            continue;
-        };
-        let workload = Workload {
-            platform: Some(source.platform()),
-            workers: Some(old.run.workers),
-            jobs: vec![Job { id: name.clone(), ..job.clone() }],
-        };
-        let request =
-            Request { model: Some(&model), nodes: Some(new.run.workers), ..Request::default() };
-        let Prediction { makespan: predicted, warnings: doubts, .. } =
-            predict(&workload, &request)?;
+    for HeldOut { case, workload, doubts } in held_out(&source, &target, &model, number)? {
         warnings.extend(doubts);
-        cases.push(Case {
-            name: name.clone(),
-            demo: number,
-            source_measured_s: record.duration_s,
-            measured_s: twin.duration_s,
-            error: predicted.estimate / twin.duration_s - 1.0,
-            predicted,
-        });
         if number == 1 {
-            // Reduces grow in number with the data, so that each stays the size that was measured.
-            let large = Request {
-                nodes: Some(LARGE_CLUSTER),
-                scale_data: Some(DATA_GROWTH.into()),
-                reduces: Some(job.tasks_of(TaskKind::Reduce).count() as u32 * DATA_GROWTH),
-                ..request
-            };
+            let large =
+                Request { model: Some(&model), nodes: Some(LARGE_CLUSTER), ..Request::default() };
             projections.push(Projection {
-                name,
+                name: case.name.clone(),
                 scale_data: DATA_GROWTH,
-                prediction: predict(&workload, &large)?,
+                prediction: predict(
+                    &workload,
+                    &grown(&workload.jobs[0], DATA_GROWTH.into(), large),
+                )?,
             });
         }
+        cases.push(case);
     }
     Ok(Demo {
         model: Model { draws: Vec::new(), ..model },
@@ -157,4 +135,54 @@ fn analyse_one(directory: &Path, number: usize) -> Result<Demo> {
         projections,
         warnings,
     })
+}
+
+pub struct HeldOut {
+    pub case: Case,
+    /// The job alone, as it ran on the source.
+    workload: Workload,
+    doubts: Vec<Warning>,
+}
+
+/// Predicts each application that ran on both platforms from its history on the source.
+pub fn held_out(
+    source: &Measured,
+    target: &Measured,
+    model: &Model,
+    number: usize,
+) -> Result<Vec<HeldOut>> {
+    let mut found = Vec::new();
+    for (record, job) in source.jobs.iter().filter(|(record, _)| record.role == Role::Application) {
+        let name = record.name.clone();
+        let mut twins = target.jobs.iter().map(|(twin, _)| twin);
+        let Some(twin) = twins.find(|twin| twin.name == name && twin.repeat == record.repeat)
+        else {
+            continue;
+        };
+        let workload = Workload {
+            platform: Some(model.source.clone()),
+            workers: Some(source.directory.run.workers),
+            jobs: vec![Job { id: name.clone(), ..job.clone() }],
+        };
+        let nodes = Some(target.directory.run.workers);
+        let Prediction { makespan: predicted, warnings: doubts, .. } =
+            predict(&workload, &Request { model: Some(model), nodes, ..Request::default() })?;
+        let case = Case {
+            name,
+            demo: number,
+            source_measured_s: record.duration_s,
+            measured_s: twin.duration_s,
+            error: predicted.estimate / twin.duration_s - 1.0,
+            predicted,
+        };
+        found.push(HeldOut { case, workload, doubts });
+    }
+    Ok(found)
+}
+
+/// Reduces grow in number with the data, so that each stays the size that was measured.
+pub fn grown<'a>(job: &Job, growth: f64, request: Request<'a>) -> Request<'a> {
+    let reduces = (job.tasks_of(TaskKind::Reduce).count() as f64 * growth).ceil() as u32;
+    let reduces = request.reduces.or(Some(reduces).filter(|count| *count > 0));
+    Request { scale_data: Some(growth), reduces, ..request }
 }

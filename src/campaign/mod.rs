@@ -3,6 +3,7 @@
 pub mod choose;
 pub mod comparing;
 pub mod demo;
+pub mod dossier;
 pub mod exposure;
 pub mod fitting;
 mod lane;

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::spending::Limits;
 use super::{Ending, Output};
 use crate::campaign::choose::{Question, missing};
+use crate::campaign::dossier::Dossier;
 use crate::error::Result;
 use crate::report;
 use crate::report::progress::Progress;
@@ -67,11 +68,14 @@ impl Args {
         output.result(&bakeoff, || report::choice::text(&bakeoff.choice))?;
         output.warn(&bakeoff.unfair);
         output.warn(&bakeoff.choice.sizing.warnings);
-        output.note(&format!("results are in {}", bakeoff.question.out.display()));
-        Ok(match bakeoff.choice.recommended {
+        let ending = match bakeoff.choice.recommended {
             _ if unreleased => Ending::Unreleased,
             Some(_) => Ending::Done,
             None => Ending::No,
-        })
+        };
+        let page = bakeoff.question.out.join("report.html");
+        super::report::write(&Dossier::of_bakeoff(bakeoff)?, &page)?;
+        output.note(&format!("the report is {}, beside the runs and models", page.display()));
+        Ok(ending)
     }
 }

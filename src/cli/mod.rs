@@ -4,6 +4,7 @@ mod agent;
 mod check;
 mod choose;
 mod compare;
+mod completions;
 mod demo;
 mod doctor;
 mod fit;
@@ -18,6 +19,7 @@ mod plan;
 mod predict;
 mod prices;
 mod publish;
+mod report;
 mod resume;
 mod run;
 mod schema;
@@ -25,6 +27,8 @@ mod size;
 mod sources;
 mod spending;
 mod tailor;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 use std::process::ExitCode;
@@ -37,6 +41,12 @@ use output::Output;
 /// Predicts the time, size and cost of Hadoop and Spark clusters from benchmarks of small ones.
 #[derive(Parser)]
 #[command(name = "bakeoff", version)]
+#[command(after_help = "Examples:
+  bakeoff demo --recorded
+  bakeoff size history/ --deadline 2h
+  bakeoff choose bakeoff.yaml
+
+Exit codes: 0 done, 1 a failure, 2 bad input, 3 the answer is no, 4 inconclusive, 5 not all released.")]
 struct Cli {
     /// Print one JSON document on standard output
     #[arg(long, global = true)]
@@ -65,11 +75,13 @@ enum Command {
     Compare(compare::Args),
     Check(check::Args),
     Publish(publish::Args),
+    Report(report::Args),
     Validate(validate::Args),
     Lqn(lqn::Args),
     Prices(prices::Args),
     Agent(agent::Args),
     Schema(schema::Args),
+    Completions(completions::Args),
 }
 
 /// How a command that did not fail ended. The values are the exit codes.
@@ -108,6 +120,8 @@ impl Command {
             Self::Compare(args) => args.execute(output),
             Self::Check(args) => args.execute(output),
             Self::Publish(args) => args.execute(output),
+            Self::Report(args) => args.execute(output),
+            Self::Completions(args) => args.execute(output),
             Self::Validate(args) => args.execute(output),
             Self::Lqn(args) => args.execute(output),
             Self::Prices(args) => args.execute(output),
@@ -117,7 +131,13 @@ impl Command {
 
 /// Runs the command that the process's arguments name, and returns its exit code.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let wants_json = std::env::args_os().any(|word| word == "--json");
+            return ExitCode::from(Output::new(wants_json).usage(&usage));
+        }
+    };
     let output = Output::new(cli.json);
     match cli.command.execute(&output) {
         Ok(ending) => ExitCode::from(ending as u8),

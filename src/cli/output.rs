@@ -47,6 +47,21 @@ impl Output {
     /// Reports an error, and returns its exit code.
     pub fn fail(&self, error: &Error) -> u8 {
         self.note(&format!("error: {error}"));
+        self.error_document(error)
+    }
+
+    /// Prints the help, the version or a mistake in the arguments, and returns the exit code.
+    pub fn usage(&self, usage: &clap::Error) -> u8 {
+        let _ = usage.print();
+        if !usage.use_stderr() {
+            return 0;
+        }
+        let text = usage.to_string();
+        let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        self.error_document(&Error::input(cause).remedy("see --help"))
+    }
+
+    fn error_document(&self, error: &Error) -> u8 {
         if self.json {
             let Error { place, cause, remedy, .. } = error;
             let document =

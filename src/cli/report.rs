@@ -11,6 +11,7 @@ use crate::decide::Request;
 use crate::error::{Error, Result};
 use crate::report::html::{self, Page};
 use crate::store;
+use crate::warning::Warning;
 
 /// Write one HTML page, which needs no network, about runs, models, jobs or a bake-off
 #[derive(clap::Args)]
@@ -43,22 +44,26 @@ pub struct Args {
 impl Args {
     pub(super) fn execute(mut self, output: &Output) -> Result<Ending> {
         refuse_to_replace(&self.out)?;
-        let dossier = match self.bakeoff()? {
-            Some(bakeoff) => Dossier::of_bakeoff(bakeoff)?,
+        let (mut dossier, of_files) = match self.bakeoff()? {
+            Some(bakeoff) => (Dossier::of_bakeoff(bakeoff)?, Vec::new()),
             None => self.gather(output)?,
         };
+        output.warn(&dossier.warnings);
+        dossier.warnings.splice(..0, of_files);
         let page = write(&dossier, &self.out)?;
         let mut document = serde_json::json!(page);
         document["report"] = self.out.to_string_lossy().into();
         document["warnings"] = serde_json::json!(dossier.warnings);
-        output.result(&document, || format!("{}\nWrote {}", page.recommendation, self.out.display()))?;
-        output.warn(&dossier.warnings[dossier.warnings.len().min(self.question.warned())..]);
+        output.result(&document, || {
+            format!("{}\nWrote {}", page.recommendation, self.out.display())
+        })?;
         Ok(Ending::Done)
     }
 
     fn bakeoff(&mut self) -> Result<Option<Bakeoff>> {
         let is_changed = self.target.is_given() || self.question.changes_anything();
-        let is_changed = is_changed || self.baseline.is_some() || self.series || self.nodes.is_some();
+        let is_changed =
+            is_changed || self.baseline.is_some() || self.series || self.nodes.is_some();
         let paths = self.question.paths();
         for path in paths.iter() {
             let Some(bakeoff) = recall(path)? else { continue };
@@ -72,7 +77,8 @@ impl Args {
         Ok(None)
     }
 
-    fn gather(&mut self, output: &Output) -> Result<Dossier> {
+    /// Also gives the warnings about damaged files, which reading them has printed.
+    fn gather(&mut self, output: &Output) -> Result<(Dossier, Vec<Warning>)> {
         let named = self.question.paths().iter().chain(&self.target.model).cloned().collect();
         let mut inputs = Inputs::take_from(self.question.paths());
         inputs.models.extend(self.target.model.clone());
@@ -86,7 +92,12 @@ impl Args {
             baseline: self.baseline.clone(),
             is_series: self.series,
         };
-        Dossier::gather(named, &inputs, &brief)
+        let dossier = Dossier::gather(named, &inputs, &brief)?;
+        if dossier.outlook.is_none() && brief.goal.deadline.is_some() {
+            return Err(Error::input("there is a deadline, but no workload to meet it")
+                .remedy("name your jobs' histories as well"));
+        }
+        Ok((dossier, loaded.warnings))
     }
 }
 

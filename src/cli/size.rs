@@ -2,12 +2,15 @@ use std::path::PathBuf;
 
 use super::predict::question::Question;
 use super::{Ending, Output};
-use crate::decide::Request;
 use crate::decide::size::{Goal, size};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::spec::ClusterSpec;
+use crate::trace::Platform;
 use crate::units::{Bytes, Seconds};
 use crate::{report, store};
+
+const CONFIDENCE: f64 = 0.9;
+const MAX_NODES: u32 = 1000;
 
 /// Find the fewest nodes that meet a deadline, and what they cost
 #[derive(clap::Args)]
@@ -17,6 +20,15 @@ use crate::{report, store};
 
 Exits with 3, and names the limit, if no size will do.")]
 pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    question: Question,
+}
+
+// The deadline, and the platforms to try it on.
+#[derive(clap::Args)]
+pub struct Target {
     /// When the whole workload must be done, such as 90min; a night's own deadlines count too
     #[arg(long, value_name = "T")]
     deadline: Option<Seconds>,
@@ -24,47 +36,48 @@ pub struct Args {
     #[arg(long, requires = "deadline")]
     each_job: bool,
     /// How sure to be of meeting it, as a fraction; 0.5 sizes by the estimate alone
-    #[arg(long, value_name = "P", default_value_t = 0.9)]
+    #[arg(long, value_name = "P", default_value_t = CONFIDENCE)]
     confidence: f64,
     /// A model for each platform to rank
     #[arg(long)]
-    model: Vec<PathBuf>,
+    pub model: Vec<PathBuf>,
     /// The nodes' spec: one for all models, or one for each in their order
     #[arg(long, value_name = "SPEC")]
     cluster: Vec<PathBuf>,
     /// The largest cluster to consider
-    #[arg(long, value_name = "N", default_value_t = 1000)]
+    #[arg(long, value_name = "N", default_value_t = MAX_NODES)]
     max_nodes: u32,
     /// The data that HDFS must hold, before replication [default: the largest job's]
     #[arg(long, value_name = "SIZE")]
     stored: Option<Bytes>,
-    #[command(flatten)]
-    question: Question,
+}
+
+impl Target {
+    pub fn goal(&self) -> Goal {
+        let Self { deadline, each_job, confidence, max_nodes, stored, .. } = *self;
+        Goal { deadline, each_job, confidence, max_nodes, stored }
+    }
+
+    pub fn clusters(&self) -> Result<Vec<Platform>> {
+        self.cluster.iter().map(|path| Ok(ClusterSpec::load(path)?.platform())).collect()
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.deadline.is_some()
+            || self.stored.is_some()
+            || self.model.len() + self.cluster.len() > 0
+            || (self.confidence, self.max_nodes) != (CONFIDENCE, MAX_NODES)
+    }
 }
 
 impl Args {
     pub(super) fn execute(mut self, output: &Output) -> Result<Ending> {
-        let counts = [self.model.len(), self.cluster.len()];
-        if counts[0] != counts[1] && counts.iter().all(|&count| count > 1) {
-            return Err(Error::input(format!(
-                "there are {} models and {} clusters",
-                counts[0], counts[1]
-            ))
-            .remedy("give one --cluster, or one for each --model"));
-        }
-        let models =
-            self.model.iter().map(|path| store::model::load(path)).collect::<Result<Vec<_>>>()?;
-        let clusters = self.cluster.iter().map(|path| Ok(ClusterSpec::load(path)?.platform()));
-        let clusters = clusters.collect::<Result<Vec<_>>>()?;
+        let models = self.target.model.iter().map(|path| store::model::load(path));
+        let (models, clusters) = (models.collect::<Result<Vec<_>>>()?, self.target.clusters()?);
         let loaded = self.question.load(output)?;
-        let candidates = (0..counts[0].max(counts[1]).max(1)).map(|index| Request {
-            model: models.get(index).or(models.first()),
-            cluster: clusters.get(index).or(clusters.first()),
-            ..self.question.request(&loaded)
-        });
-        let Self { deadline, each_job, confidence, max_nodes, stored, .. } = self;
-        let goal = Goal { deadline, each_job, confidence, max_nodes, stored };
-        let sizing = size(&loaded.workload, &candidates.collect::<Vec<_>>(), &goal)?;
+        let candidates =
+            self.question.request(&loaded).for_each(&Vec::from_iter(&models), &clusters)?;
+        let sizing = size(&loaded.workload, &candidates, &self.target.goal())?;
         output.result(&sizing, || report::sizing::text(&sizing))?;
         output.warn(&sizing.warnings);
         Ok(if sizing.options.is_empty() { Ending::No } else { Ending::Done })

@@ -31,7 +31,11 @@ fn every_command_s_help_has_an_example_of_it_that_parses() {
             assert!(refusal(&words).is_none(), "{words:?}: {}", refusal(&words).unwrap());
         }
         for argument in command.get_arguments().filter(|it| !it.is_hide_set()) {
-            assert!(argument.get_help().is_some(), "{called}does not explain {}", argument.get_id());
+            assert!(
+                argument.get_help().is_some(),
+                "{called}does not explain {}",
+                argument.get_id()
+            );
         }
     }
 }

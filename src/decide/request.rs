@@ -41,7 +41,22 @@ pub struct Request<'a> {
     pub replays: Option<u32>,
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    /// One request for each model or each cluster; a lone one of either serves all.
+    pub fn for_each(self, models: &[&'a Model], clusters: &'a [Platform]) -> Result<Vec<Self>> {
+        let counts = [models.len(), clusters.len()];
+        if counts[0] != counts[1] && counts.iter().all(|&count| count > 1) {
+            let cause = format!("there are {} models and {} clusters", counts[0], counts[1]);
+            return Err(Error::input(cause).remedy("give one --cluster, or one for each --model"));
+        }
+        let candidate = |index| Self {
+            model: models.get(index).or(models.first()).copied(),
+            cluster: clusters.get(index).or(clusters.first()),
+            ..self
+        };
+        Ok((0..counts[0].max(counts[1]).max(1)).map(candidate).collect())
+    }
+
     /// The hardware that the model measured and that of `cluster`, if one says nothing of the
     /// other. Sizes of one instance family share their processor.
     pub(super) fn unmeasured_hardware(&self) -> Option<(&str, &str)> {

@@ -16,8 +16,6 @@ use crate::trace::{Phase, Storage};
 
 const DRAWS: usize = 200;
 const MAX_FOLDS: usize = 10;
-/// About one sample of the agent's; anything shorter is not a measurement.
-const SHORTEST_MS: f64 = 5.0;
 const RESOLUTION_MS: f64 = 20.0;
 /// A term needs this share of its tasks to be long enough; fewer are more likely to be hiccups.
 const NEEDED_SHARE: f64 = 0.05;
@@ -94,8 +92,7 @@ fn points(pairs: &[Pair]) -> Vec<(f64, f64)> {
 
 impl<'a> Evidence<'a> {
     fn of(all: &[Pair<'a>], method: Method) -> Option<Self> {
-        let long_enough = |pair: &&Pair| (pair.source_ms * pair.target_ms).sqrt() >= SHORTEST_MS;
-        let pairs: Vec<Pair> = all.iter().filter(long_enough).copied().collect();
+        let pairs: Vec<Pair> = all.iter().copied().filter(Pair::is_long_enough).collect();
         if pairs.len() < 2 || (pairs.len() as f64) < NEEDED_SHARE * all.len() as f64 {
             return None;
         }

@@ -35,6 +35,10 @@ impl Mapping {
         self.transform(work, |phase| foreign_storage(job, phase, self.storage).is_none())
     }
 
+    pub fn slope(&self, term: Term) -> f64 {
+        self.slopes[term.index()]
+    }
+
     pub fn job_startup(&self, time: Seconds) -> Seconds {
         self.slope_only(Term::JobStartup, time)
     }

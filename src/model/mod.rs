@@ -16,7 +16,7 @@ use crate::trace::{Phase, Platform};
 use crate::warning::Warning;
 pub use fit::{Method, fit};
 pub use mapping::Mapping;
-pub use pairs::Side;
+pub use pairs::{Pair, Side, pair};
 use parameters::Coverage;
 pub use term::{Term, TermFit};
 

@@ -9,6 +9,9 @@ use crate::stats::median;
 use crate::trace::{Platform, Profile, TaskKind};
 use crate::units::Seconds;
 
+/// About one sample of the agent's; anything shorter is not a measurement.
+const SHORTEST_MS: f64 = 5.0;
+
 /// What was measured on one platform.
 pub struct Side {
     pub platform: Platform,
@@ -22,7 +25,7 @@ type TaskId<'a> = Option<(TaskKind, &'a str)>;
 
 /// One term of one task, as the median over its repeats on each side.
 #[derive(Clone, Copy)]
-pub(super) struct Pair<'a> {
+pub struct Pair<'a> {
     pub term: Term,
     pub benchmark: &'a str,
     pub task: TaskId<'a>,
@@ -30,8 +33,14 @@ pub(super) struct Pair<'a> {
     pub target_ms: f64,
 }
 
+impl Pair<'_> {
+    pub fn is_long_enough(&self) -> bool {
+        (self.source_ms * self.target_ms).sqrt() >= SHORTEST_MS
+    }
+}
+
 /// Sorted by term, then by benchmark.
-pub(super) fn pair<'a>(source: &'a Side, target: &'a Side) -> Result<Vec<Pair<'a>>> {
+pub fn pair<'a>(source: &'a Side, target: &'a Side) -> Result<Vec<Pair<'a>>> {
     require_same_tasks(source, target)?;
     let targets = samples(target);
     let pairs = samples(source).into_iter().filter_map(|(key, sources)| {

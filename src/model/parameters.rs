@@ -69,6 +69,13 @@ pub fn observe(job: &Job) -> Vec<Observation> {
     job.stages.iter().flat_map(|stage| observe_tasks(stage, &stage.tasks)).collect()
 }
 
+/// The same for each task on its own.
+pub fn observe_each_task(job: &Job) -> impl Iterator<Item = Observation> {
+    job.stages
+        .iter()
+        .flat_map(|stage| stage.tasks.chunks(1).flat_map(|task| observe_tasks(stage, task)))
+}
+
 fn observe_tasks(stage: &Stage, tasks: &[Task]) -> Vec<Observation> {
     let (mut count, mut task_time, mut user_code) = (0.0, Seconds::ZERO, Seconds::ZERO);
     let (mut read, mut shuffled, mut written, mut is_timed) = (0.0, 0.0, 0.0, true);
@@ -111,13 +118,15 @@ pub struct Coverage(BTreeMap<Parameter, (f64, f64)>);
 impl Coverage {
     pub fn of<'a>(benchmarks: impl Iterator<Item = &'a Job>) -> Self {
         let mut ranges = BTreeMap::<_, (f64, f64)>::new();
-        for stage in benchmarks.flat_map(|job| &job.stages) {
-            for seen in stage.tasks.chunks(1).flat_map(|task| observe_tasks(stage, task)) {
-                let range = ranges.entry(seen.parameter).or_insert((seen.value, seen.value));
-                *range = (range.0.min(seen.value), range.1.max(seen.value));
-            }
+        for seen in benchmarks.flat_map(observe_each_task) {
+            let range = ranges.entry(seen.parameter).or_insert((seen.value, seen.value));
+            *range = (range.0.min(seen.value), range.1.max(seen.value));
         }
         Self(ranges)
+    }
+
+    pub fn range(&self, parameter: Parameter) -> Option<(f64, f64)> {
+        self.0.get(&parameter).copied()
     }
 
     pub fn is_unknown(&self) -> bool {
@@ -126,7 +135,7 @@ impl Coverage {
 
     /// The suite's range, if the observation lies well outside it.
     pub(super) fn excludes(&self, seen: &Observation) -> Option<(f64, f64)> {
-        let &(least, most) = self.0.get(&seen.parameter)?;
+        let (least, most) = self.range(seen.parameter)?;
         let felt = |value: f64| value + seen.parameter.negligible();
         let range = felt(least) / BEYOND..=felt(most) * BEYOND;
         (!range.contains(&felt(seen.value))).then_some((least, most))

@@ -1,4 +1,4 @@
-//! Results as text for the terminal. Computes nothing that the JSON does not hold.
+//! Results as text for the terminal, as files for CI, and as an HTML page. Decides nothing.
 
 pub mod check;
 pub mod check_files;
@@ -6,6 +6,7 @@ pub mod choice;
 pub mod comparison;
 pub mod cost;
 pub mod demo;
+pub mod html;
 pub mod inspection;
 pub mod lqn;
 pub mod model;

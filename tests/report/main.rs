@@ -23,7 +23,8 @@ fn profile(spill: f64, noise: usize) -> String {
         let luck = 1.0 + ((noise * 7 + task * noise + benchmark) % 5) as f64 * 0.005;
         let ms = (1000 * benchmark + 300 * task) as f64 * luck;
         let spilled = 4.0 * ms * spill;
-        writeln!(text, "{benchmark},{task},map,{ms:.0},{ms:.0},{ms:.0},{spilled:.0},{ms:.0},,,").unwrap();
+        writeln!(text, "{benchmark},{task},map,{ms:.0},{ms:.0},{ms:.0},{spilled:.0},{ms:.0},,,")
+            .unwrap();
         writeln!(text, "{benchmark},{task},reduce,,,,,,{ms:.0},{ms:.0},{ms:.0}").unwrap();
     }
     text

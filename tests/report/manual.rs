@@ -14,8 +14,22 @@ use crate::{profile, shown};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 const OFFLINE: [&str; 16] = [
-    "check", "compare", "completions", "fit", "import", "init", "inspect", "lqn", "night", "plan",
-    "predict", "report", "schema", "size", "tailor", "validate",
+    "check",
+    "compare",
+    "completions",
+    "fit",
+    "import",
+    "init",
+    "inspect",
+    "lqn",
+    "night",
+    "plan",
+    "predict",
+    "report",
+    "schema",
+    "size",
+    "tailor",
+    "validate",
 ];
 /// Done, the answer is no, and inconclusive.
 const ANSWERS: [i32; 3] = [0, 3, 4];
@@ -69,7 +83,8 @@ fn desk() -> Scratch {
 fn the_commands_that_need_no_cluster_work_as_shown() {
     let prepared = desk();
     let run_page = |(page, text): (String, String)| {
-        let commands: Vec<_> = shown::commands(&text).into_iter().filter(|it| can_run(it)).collect();
+        let commands: Vec<_> =
+            shown::commands(&text).into_iter().filter(|it| can_run(it)).collect();
         let desk = Scratch::with(&[]);
         if !commands.is_empty() {
             copy(&prepared.path(""), &desk.path(""));
@@ -99,7 +114,8 @@ fn every_link_leads_to_a_file_and_a_heading_that_exist() {
     for (page, text) in &pages {
         let own = Path::new(REPOSITORY).join(page);
         for found in link.captures_iter(text) {
-            let target = if found[1].is_empty() { own.clone() } else { own.with_file_name(&found[1]) };
+            let target =
+                if found[1].is_empty() { own.clone() } else { own.with_file_name(&found[1]) };
             assert!(target.exists(), "{page}: {}", &found[0]);
             if let Some(wanted) = found.get(2) {
                 let text = fs::read_to_string(target).unwrap();

@@ -29,19 +29,24 @@ impl Report {
     }
 
     fn sections(&self) -> String {
-        let ids = self.document["sections"].as_array().unwrap().iter().map(|id| id.as_str().unwrap());
-        ids.inspect(|id| assert!(self.html.contains(&format!("<section id=\"{id}\">")))).collect::<Vec<_>>().join(" ")
+        let ids =
+            self.document["sections"].as_array().unwrap().iter().map(|id| id.as_str().unwrap());
+        ids.inspect(|id| assert!(self.html.contains(&format!("<section id=\"{id}\">"))))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The markup of the first figure with this title.
     fn figure(&self, title: &str) -> &str {
-        let (_, rest) = self.html.split_once(&format!("<span class=\"title\">{title}")).expect(title);
+        let (_, rest) =
+            self.html.split_once(&format!("<span class=\"title\">{title}")).expect(title);
         rest.split_once("</figure>").unwrap().0
     }
 }
 
 fn platforms() -> Scratch {
-    let mut scratch = Scratch::with(&[("old.csv", &profile(2.0, 1)), ("new.csv", &profile(1.0, 2))]);
+    let mut scratch =
+        Scratch::with(&[("old.csv", &profile(2.0, 1)), ("new.csv", &profile(1.0, 2))]);
     with_history(&mut scratch, Jhist { maps: 60, ..Jhist::numbered(1) });
     scratch
 }
@@ -55,13 +60,25 @@ fn with_history(scratch: &mut Scratch, job: Jhist) {
 fn a_demo_s_page_has_the_demo_s_own_predictions_and_the_same_bytes_each_time() {
     let scratch = Scratch::with(&[]);
     let report = Report::of(&scratch, "$REPO/results/demo/1");
-    assert_eq!(report.sections(), "sizing comparison fits phases timeline accuracy distributions provenance");
-    assert!(report.recommendation().starts_with("new does the most work"), "{}", report.recommendation());
-    assert!(report.html.contains("From old to new") && report.html.contains("No workload was named"));
+    assert_eq!(
+        report.sections(),
+        "sizing comparison fits phases timeline accuracy distributions provenance"
+    );
+    assert!(
+        report.recommendation().starts_with("new does the most work"),
+        "{}",
+        report.recommendation()
+    );
+    assert!(
+        report.html.contains("From old to new") && report.html.contains("No workload was named")
+    );
     let table = report.figure("Jobs that the prediction never saw");
     for case in scratch.json("demo --from $REPO/results/demo/1")["cases"].as_array().unwrap() {
-        let [measured, predicted] = ["measured_s", "estimate_s"].map(|key| case[key].as_f64().unwrap());
-        let cells = format!(r#"<td class="" data-value="[^"]*">{measured:.1} s</td><td class="unmeasured" [^>]*>{predicted:.1} s<"#);
+        let [measured, predicted] =
+            ["measured_s", "estimate_s"].map(|key| case[key].as_f64().unwrap());
+        let cells = format!(
+            r#"<td class="" data-value="[^"]*">{measured:.1} s</td><td class="unmeasured" [^>]*>{predicted:.1} s<"#
+        );
         assert!(Regex::new(&cells).unwrap().is_match(table), "{cells} in {table}");
     }
     assert!(report.html == Report::of(&scratch, "$REPO/results/demo/1").html);
@@ -74,7 +91,9 @@ fn two_profiles_give_eight_scatter_plots_with_the_true_slopes() {
         assert_eq!(report.figure(&format!("{phase} 1.0")).matches("<title>benchmark").count(), 18);
     }
     assert!(report.figure("spill 0.50×").contains("stroke-dasharray"));
-    assert!(Report::of(&platforms(), "old.csv new.csv --baseline new").html.contains("From new to old"));
+    assert!(
+        Report::of(&platforms(), "old.csv new.csv --baseline new").html.contains("From new to old")
+    );
 }
 
 #[test]
@@ -112,7 +131,11 @@ fn a_model_alone_shows_its_lines_and_says_that_it_has_no_dots() {
     let report = Report::of(&scratch, "$REPO/tests/fixtures/formats/model-v1.json");
     assert_eq!(report.sections(), "fits distributions provenance");
     assert!(report.html.contains("holds no tasks"));
-    scratch.fails("report $REPO/tests/fixtures/formats/model-v1.json --deadline 1h", 2, &["no workload"]);
+    scratch.fails(
+        "report $REPO/tests/fixtures/formats/model-v1.json --deadline 1h",
+        2,
+        &["no workload"],
+    );
 }
 
 #[test]
@@ -125,7 +148,11 @@ fn a_series_names_the_night_on_which_a_slowdown_began() {
     }
     let report = Report::of(&scratch, "nights");
     assert!(report.sections().starts_with("trend"));
-    assert!(report.recommendation().contains("is a regression: spill +"), "{}", report.recommendation());
+    assert!(
+        report.recommendation().contains("is a regression: spill +"),
+        "{}",
+        report.recommendation()
+    );
     assert!(report.figure("Lasting changes").contains("night-21.csv"));
     assert_eq!(report.figure("All phases together").matches("<title>nights/").count(), 24);
 }
@@ -137,13 +164,20 @@ fn a_bake_off_writes_its_page_and_report_writes_the_same_again() {
                 candidates: [{name: new, runs: new.csv, price: {per_hour: $0.3}}]\n\
                 workload: history\ndeadline: 2 min\n";
     fs::write(scratch.path("off.yaml"), file).unwrap();
-    let verdict = scratch.json("choose off.yaml --out results")["verdict"].as_str().unwrap().to_owned();
+    let verdict =
+        scratch.json("choose off.yaml --out results")["verdict"].as_str().unwrap().to_owned();
     let written = fs::read_to_string(scratch.path("results/report.html")).unwrap();
-    assert!(verdict.starts_with("Choose new") && written.contains(&format!("<h1>{verdict}</h1>")), "{verdict}");
+    assert!(
+        verdict.starts_with("Choose new") && written.contains(&format!("<h1>{verdict}</h1>")),
+        "{verdict}"
+    );
     for path in ["results", "off.yaml"] {
         let report = Report::of(&scratch, path);
         assert_eq!(report.recommendation(), verdict);
-        assert_eq!(report.sections(), "sizing comparison fits phases timeline accuracy distributions provenance");
+        assert_eq!(
+            report.sections(),
+            "sizing comparison fits phases timeline accuracy distributions provenance"
+        );
     }
     scratch.fails("report results --deadline 1h", 2, &["change the question in its file"]);
 }
@@ -151,7 +185,9 @@ fn a_bake_off_writes_its_page_and_report_writes_the_same_again() {
 #[test]
 fn every_format_of_history_and_an_experiment_make_a_page() {
     let scratch = platforms();
-    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/histories")).unwrap() {
+    for entry in
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/histories")).unwrap()
+    {
         let name = entry.unwrap().file_name().into_string().unwrap();
         let report = Report::of(&scratch, &format!("$REPO/tests/fixtures/histories/{name}"));
         assert!(report.sections().contains("phases"), "{name}");
@@ -167,7 +203,10 @@ fn names_stay_text_and_damaged_files_are_caveats() {
     with_history(&mut scratch, Jhist { name: "<b a=\"\">&\u{1}\u{202e}", ..Jhist::numbered(1) });
     fs::write(scratch.path("history/cut.jhist"), Jhist::numbered(2).head()).unwrap();
     let report = Report::of(&scratch, "history");
-    assert!(report.html.contains("&lt;b a=&quot;&quot;&gt;&amp;\u{fffd}\u{fffd}") && !report.html.contains("<b a"));
+    assert!(
+        report.html.contains("&lt;b a=&quot;&quot;&gt;&amp;\u{fffd}\u{fffd}")
+            && !report.html.contains("<b a")
+    );
     let caveats = report.html.split_once("Caveats").unwrap().1.split_once("</aside>").unwrap().0;
     assert!(caveats.contains("cut.jhist"), "{caveats}");
 }

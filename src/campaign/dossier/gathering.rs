@@ -36,13 +36,19 @@ impl Dossier {
         let models: Vec<_> = models.into_iter().map(Some).collect();
         dossier.add_fits(&platforms, models)?;
         let requests = dossier.fits.iter().map(|fit| Some(&fit.model));
-        let requests = [None].into_iter().chain(requests).map(|model| Request { model, ..question.request() });
-        let outlook = Outlook::of_sizing(&question.workload, &requests.collect::<Vec<_>>(), choice.sizing)?;
+        let requests =
+            [None].into_iter().chain(requests).map(|model| Request { model, ..question.request() });
+        let outlook =
+            Outlook::of_sizing(&question.workload, &requests.collect::<Vec<_>>(), choice.sizing)?;
         dossier.add_outlook(outlook);
         dossier.warnings.extend(comparison.warnings.clone());
         dossier.comparison = Some(comparison).filter(|_| platforms.len() > 1);
         dossier.jobs = Some(Jobs::of(&question.workload));
-        dossier.decision = Some(Decision { verdict: choice.verdict, by_time: choice.by_time, max_cost: max_cost_usd });
+        dossier.decision = Some(Decision {
+            verdict: choice.verdict,
+            by_time: choice.by_time,
+            max_cost: max_cost_usd,
+        });
         dossier.add_runs(platforms)?;
         Ok(dossier)
     }
@@ -53,10 +59,14 @@ impl Dossier {
             dossier.experiments.extend(validation::of_path(path)?.cases);
         }
         let platforms = dossier.add_measurements(&inputs.measurements, brief)?;
-        let mut stored = inputs.models.iter().map(|it| store::model::load(it)).collect::<Result<Vec<_>>>()?;
+        let mut stored =
+            inputs.models.iter().map(|it| store::model::load(it)).collect::<Result<Vec<_>>>()?;
         // A model that was named replaces the one that its runs would give.
         let of_platform = |it: &Contender| {
-            let is_its = |model: &Model| model.source.name == platforms[0].platform.name && model.target.name == it.platform.name;
+            let is_its = |model: &Model| {
+                model.source.name == platforms[0].platform.name
+                    && model.target.name == it.platform.name
+            };
             Some(stored.remove(stored.iter().position(is_its)?))
         };
         let models = platforms.iter().skip(1).map(of_platform).collect();
@@ -70,8 +80,11 @@ impl Dossier {
         }
         let of_fits = dossier.fits.iter().flat_map(|fit| {
             let own = fit.model.fit_warnings.iter();
-            let own = own.filter(|it| dossier.comparison.is_none() || it.code != "different_sharing");
-            own.map(|it| Warning::new(&it.code, format!("{}: {}", fit.model.target.name, it.message)))
+            let own =
+                own.filter(|it| dossier.comparison.is_none() || it.code != "different_sharing");
+            own.map(|it| {
+                Warning::new(&it.code, format!("{}: {}", fit.model.target.name, it.message))
+            })
         });
         let of_comparison = dossier.comparison.iter().flat_map(|it| it.warnings.clone());
         let later: Vec<Warning> = of_fits.chain(of_comparison).collect();
@@ -88,7 +101,8 @@ impl Dossier {
         }
         if brief.is_series || runs::is_series(&found) {
             let check = nightly::check_latest(paths, &Criteria::DEFAULT)?;
-            let last = found.into_iter().find(|night| night.label == check.run && night.lacks.is_none());
+            let last =
+                found.into_iter().find(|night| night.label == check.run && night.lacks.is_none());
             self.runs.extend(last.map(Benchmarked::of).transpose()?);
             self.warnings.clone_from(&check.warnings);
             self.check = Some(check);
@@ -117,7 +131,8 @@ impl Dossier {
         let source = side(baseline)?;
         for (platform, model) in others.iter().zip(models) {
             let target = side(platform)?;
-            let model = model.map_or_else(|| model::fit(&source, &target, Method::default()), Ok)?;
+            let model =
+                model.map_or_else(|| model::fit(&source, &target, Method::default()), Ok)?;
             self.applications.extend(runs::held_out(baseline, platform, &model)?);
             self.fits.push(Fit::with_timings(model, &source, &target)?);
         }
@@ -136,7 +151,12 @@ impl Dossier {
         Ok(())
     }
 
-    fn add_workload(&mut self, workload: &Workload, brief: &Brief, with_baseline: bool) -> Result<()> {
+    fn add_workload(
+        &mut self,
+        workload: &Workload,
+        brief: &Brief,
+        with_baseline: bool,
+    ) -> Result<()> {
         self.jobs = Some(Jobs::of(workload));
         self.look_ahead(workload, brief, brief.request, with_baseline)
     }
@@ -162,11 +182,16 @@ impl Dossier {
     }
 
     /// What cannot be predicted is a caveat, unless a prediction was asked for.
-    fn look_ahead(&mut self, workload: &Workload, brief: &Brief, request: Request, with_baseline: bool) -> Result<()> {
+    fn look_ahead(
+        &mut self,
+        workload: &Workload,
+        brief: &Brief,
+        request: Request,
+        with_baseline: bool,
+    ) -> Result<()> {
         let models: Vec<&Model> = self.fits.iter().map(|fit| &fit.model).collect();
-        let clusters: Vec<&Platform> = brief.clusters.iter().collect();
-        let mut candidates = request.for_each(&models, &clusters)?;
-        let is_asked_for = brief.goal.deadline.is_some() || models.len() + clusters.len() > 0;
+        let mut candidates = request.for_each(&models, brief.clusters)?;
+        let is_asked_for = brief.goal.deadline.is_some() || models.len() + brief.clusters.len() > 0;
         if with_baseline && !models.is_empty() {
             candidates.push(request);
         }

@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use crate::campaign::measurements;
 use crate::campaign::validation::is_experiment;
 use crate::history::{Input, Kind};
+use crate::store::run::RECORD;
 
-/// As deep as `bakeoff-runs/TIME/PLATFORM/run.json`, and one more.
-const RUN_DEPTH: usize = 3;
-const RUN_RECORD: &str = "run.json";
+/// As deep as `TIME/PLATFORM/run.json`, and two more.
+const RECORD_DEPTH: usize = 5;
 
 #[derive(Default)]
 pub struct Inputs {
-    /// Runs and profile CSVs, a list for each path that the user named.
-    pub measurements: Vec<Vec<PathBuf>>,
+    /// Runs and profile CSVs, and directories or `s3://` prefixes of them.
+    pub measurements: Vec<PathBuf>,
     pub models: Vec<PathBuf>,
     pub experiments: Vec<PathBuf>,
 }
@@ -47,30 +48,28 @@ impl Inputs {
             self.experiments.push(path.to_owned());
             return true;
         }
-        let path = if name == RUN_RECORD { &path.with_file_name(".") } else { path };
-        let mut measurements = runs_below(path);
-        let mut models = Vec::new();
-        if measurements.is_empty() {
-            for file in files_in(path) {
-                match content(&file) {
-                    Content::Profile => measurements.push(file),
-                    Content::Model => models.push(file),
-                    Content::History => return false,
-                    Content::Other => {}
-                }
+        let (mut is_measured, mut models) = (name == RECORD || holds_runs(path), Vec::new());
+        for file in if is_measured { Vec::new() } else { files_in(path) } {
+            match content(&file) {
+                Content::Profile => is_measured = true,
+                Content::Model => models.push(file),
+                Content::History => return false,
+                Content::Other => {}
             }
         }
-        let is_known = measurements.len() + models.len() > 0;
+        let is_known = is_measured || !models.is_empty();
         self.models.extend(models);
-        self.measurements.extend(Some(measurements).filter(|found| !found.is_empty()));
+        self.measurements.extend(is_measured.then(|| path.to_owned()));
         is_known
     }
 }
 
-fn runs_below(path: &Path) -> Vec<PathBuf> {
-    let tree = WalkDir::new(path).max_depth(RUN_DEPTH).follow_links(true).sort_by_file_name();
-    let directories = tree.into_iter().flatten().filter(|entry| entry.file_type().is_dir());
-    directories.map(|entry| entry.into_path()).filter(|it| it.join(RUN_RECORD).exists()).collect()
+fn holds_runs(path: &Path) -> bool {
+    if path.starts_with("s3:") {
+        return measurements::find(path).is_ok_and(|found| found.iter().any(Result::is_ok));
+    }
+    let tree = WalkDir::new(path).max_depth(RECORD_DEPTH).follow_links(true);
+    tree.into_iter().flatten().any(|entry| entry.file_name() == RECORD)
 }
 
 /// The file itself, or those directly in the directory. A pipe is never opened just to look.

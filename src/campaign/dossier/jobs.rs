@@ -76,7 +76,8 @@ fn label(job: &Job) -> String {
 fn recorded(job: &Job) -> Vec<Span> {
     let by_stage = job.stages.iter().flat_map(|stage| {
         stage.tasks.iter().flat_map(|task| &task.attempts).filter_map(|attempt| {
-            let (start, end) = (attempt.started? - job.submitted?, attempt.finished? - job.submitted?);
+            let (start, end) =
+                (attempt.started? - job.submitted?, attempt.finished? - job.submitted?);
             Some(Span { job: 0, kind: stage.kind, start, end })
         })
     });

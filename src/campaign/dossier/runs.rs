@@ -51,7 +51,8 @@ impl Benchmarked {
 /// Whether these are one platform night after night.
 pub fn is_series(runs: &[Measurement]) -> bool {
     let are_runs = runs.iter().all(|run| run.started.is_some());
-    let name = |run: &Measurement| run.platform.name.replace(|it: char| !are_runs && it.is_numeric(), "");
+    let name =
+        |run: &Measurement| run.platform.name.replace(|it: char| !are_runs && it.is_numeric(), "");
     let fewest = if are_runs { FEWEST_NIGHTLY_RUNS } else { FEWEST_NIGHTLY_PROFILES };
     runs.len() >= fewest && runs.iter().map(name).collect::<BTreeSet<_>>().len() == 1
 }
@@ -73,7 +74,8 @@ pub fn held_out(source: &Contender, target: &Contender, model: &Model) -> Result
             continue;
         };
         let (ours, theirs) = (RunDirectory::open(ours)?, RunDirectory::open(theirs)?);
-        let found = demo::held_out(&Measured::read(&ours)?, &Measured::read(&theirs)?, model, number)?;
+        let found =
+            demo::held_out(&Measured::read(&ours)?, &Measured::read(&theirs)?, model, number)?;
         let run = if target.runs.len() > 1 { format!(", run {number}") } else { String::new() };
         cases.extend(found.into_iter().map(|it| Case {
             name: format!("{} on {}{run}", it.case.name, target.platform.name),
@@ -85,7 +87,8 @@ pub fn held_out(source: &Contender, target: &Contender, model: &Model) -> Result
 
 impl Fit {
     pub fn with_timings(model: Model, source: &Side, target: &Side) -> Result<Self> {
-        let key = |term, source_ms: f64, target_ms: f64| (term, source_ms.to_bits(), target_ms.to_bits());
+        let key =
+            |term, source_ms: f64, target_ms: f64| (term, source_ms.to_bits(), target_ms.to_bits());
         let outliers = Term::all().flat_map(|term| {
             let found = model.term(term).into_iter().flat_map(|fit| &fit.outliers);
             found.map(move |it| key(term, it.source_ms, it.target_ms))

@@ -13,6 +13,7 @@ use crate::spec::night::Night;
 use crate::store::run::RunDirectory;
 use crate::trace::Workload;
 use crate::units::{Bytes, Seconds};
+use crate::warning::Warning;
 
 #[derive(clap::Args)]
 pub struct Question {
@@ -52,12 +53,29 @@ pub struct Question {
 
 /// The files that a question names.
 pub struct Loaded {
+    /// Empty if no path was left to read.
     pub workload: Workload,
+    /// About files that could not be read whole; they have been printed.
+    pub warnings: Vec<Warning>,
     night: Option<Night>,
     prices: Option<PriceList>,
 }
 
 impl Question {
+    pub fn paths(&mut self) -> &mut Vec<PathBuf> {
+        &mut self.sources.paths
+    }
+
+    pub fn changes_anything(&self) -> bool {
+        [self.reduces, self.replays].iter().any(Option::is_some)
+            || self.scale_data.or(self.slow_start).is_some()
+            || self.map_memory.or(self.reduce_memory).is_some()
+            || self.slots.is_some()
+            || self.scheduler.is_some()
+            || self.chain_gap.is_some()
+            || self.prices.is_some()
+    }
+
     /// A YAML file among the workloads is a night, and brings its histories with it.
     pub fn load(&mut self, output: &Output) -> Result<Loaded> {
         let is_night = |path: &PathBuf| has_extension(path, "yaml") || has_extension(path, "yml");
@@ -76,14 +94,18 @@ impl Question {
                 .remedy("list them there, or after it on the command line"));
         }
         let prices = self.prices.as_deref().map(PriceList::load).transpose()?;
-        let mut workload = self.sources.load(output)?;
+        let (mut workload, mut warnings) = (Workload::default(), Vec::new());
+        if !self.sources.paths.is_empty() {
+            let reading = self.sources.read(output, None, |job| job)?;
+            (warnings, workload) = (reading.account.warnings.clone(), reading.into_workload());
+        }
         // A run knows its platform, so that a model from another one can be refused.
         if let [path] = &self.sources.paths[..]
             && let Ok(RunDirectory { run, .. }) = RunDirectory::open(path)
         {
             (workload.platform, workload.workers) = (run.platform, Some(run.workers));
         }
-        Ok(Loaded { workload, night, prices })
+        Ok(Loaded { workload, warnings, night, prices })
     }
 
     pub fn request<'a>(&self, loaded: &'a Loaded) -> Request<'a> {

@@ -110,7 +110,8 @@ fn group(title: &str, remark: &str, outcomes: &[Outcome]) -> Markup {
 }
 
 fn scatter(outcomes: &[Outcome]) -> Markup {
-    let times = || outcomes.iter().flat_map(|it| [it.measured.0, it.predicted.low.0, it.predicted.high.0]);
+    let times =
+        || outcomes.iter().flat_map(|it| [it.measured.0, it.predicted.low.0, it.predicted.high.0]);
     let [x, y] = ["measured", "predicted"].map(|title| Axis::log(title, Unit::Seconds, times()));
     let (low, high) = (x.low, x.high);
     let mut chart = Chart::new(x, y);

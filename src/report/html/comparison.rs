@@ -61,9 +61,19 @@ pub fn section(dossier: &Dossier, palette: &Palette) -> Markup {
     }
 }
 
-fn work(title: &str, comparison: &Comparison, palette: &Palette, of: fn(&Standing) -> Option<Ratio>) -> Markup {
+fn work(
+    title: &str,
+    comparison: &Comparison,
+    palette: &Palette,
+    of: fn(&Standing) -> Option<Ratio>,
+) -> Markup {
     let known = comparison.platforms.iter().filter_map(|it| Some((it.platform.as_str(), of(it)?)));
-    let marks = known.enumerate().map(|(row, (platform, ratio))| Mark { row, offset: 0.0, platform, ratio });
+    let marks = known.enumerate().map(|(row, (platform, ratio))| Mark {
+        row,
+        offset: 0.0,
+        platform,
+        ratio,
+    });
     let marks: Vec<Mark> = marks.collect();
     if marks.len() < 2 {
         return html! {};
@@ -101,7 +111,8 @@ fn forest(meaning: &str, rows: &[&str], marks: &[Mark], palette: &Palette) -> Ch
     for &Mark { row, offset, platform, ratio: Ratio { ratio, low, high } } in marks {
         let (y, ink): (f64, Ink) = (row as f64 + offset, palette.ink(platform, Measured));
         let what = if rows[row] == platform { String::new() } else { format!(", {}", rows[row]) };
-        let tip = format!("{platform}{what}\nmeasured: {ratio:.2}×\n90% interval: {low:.2} to {high:.2}");
+        let tip =
+            format!("{platform}{what}\nmeasured: {ratio:.2}×\n90% interval: {low:.2} to {high:.2}");
         chart.line([(low, y), (high, y)], ink);
         chart.dot((ratio, y), 3.2, ink, &tip);
     }

@@ -46,7 +46,8 @@ fn slopes(model: &Model, palette: &Palette) -> Markup {
     let rows: Vec<_> = fitted.collect();
     let ends = rows.iter().flat_map(|it| [it.2.0, it.2.1]).chain([0.9, 1.1]);
     let x = Axis::log("slope; below 1× is faster", Unit::Ratio, ends);
-    let mut chart = Chart::new(x.clone(), Axis::names(rows.iter().map(|it| it.0.name().to_owned())));
+    let mut chart =
+        Chart::new(x.clone(), Axis::names(rows.iter().map(|it| it.0.name().to_owned())));
     let ink = palette.ink(&model.target.name, Estimated);
     chart.moment(1.0, "");
     for (y, (term, slope, (low, high), draws)) in (0..).map(f64::from).zip(&rows) {
@@ -74,7 +75,11 @@ fn errors(fit: &Fit, palette: &Palette) -> Markup {
         return html! {};
     }
     let reach = bulk(&errors).map(f64::abs).into_iter().fold(0.1, f64::max).min(1.0);
-    let x = Axis::linear("the line's error; the outer bars hold all beyond", Unit::Change, [-reach, reach]);
+    let x = Axis::linear(
+        "the line's error; the outer bars hold all beyond",
+        Unit::Change,
+        [-reach, reach],
+    );
     let ink = palette.ink(&fit.model.target.name, Estimated);
     let chart = histogram(&x, Unit::Change, &errors, "timings", ink);
     chart.tall().figure("Errors of the fit, in single tasks' phases", &[])
@@ -83,15 +88,23 @@ fn errors(fit: &Fit, palette: &Palette) -> Markup {
 fn parameters(jobs: &Jobs, model: Option<&Model>) -> Markup {
     let origin = jobs.summaries.iter().filter_map(|job| job.phase_origin).max();
     let unless = |doubtful: bool| if doubtful { Estimated } else { Measured };
-    let (totals, phases) =
-        (unless(origin == Some(PhaseOrigin::Assumed)), unless(origin != Some(PhaseOrigin::Measured)));
+    let (totals, phases) = (
+        unless(origin == Some(PhaseOrigin::Assumed)),
+        unless(origin != Some(PhaseOrigin::Measured)),
+    );
     let per_megabyte = 1e6 / RECORD_BYTES;
     let parameters = [
         (Parameter::InputSize, "bytes that a map reads", Unit::Bytes, 1.0, totals),
         (Parameter::MapSelectivity, "output over input", Unit::Ratio, 1.0, totals),
         (Parameter::ReduceSelectivity, "output over input", Unit::Ratio, 1.0, totals),
         (Parameter::MapComputation, "user code for each MB", Unit::Seconds, per_megabyte, phases),
-        (Parameter::ReduceComputation, "user code for each MB", Unit::Seconds, per_megabyte, phases),
+        (
+            Parameter::ReduceComputation,
+            "user code for each MB",
+            Unit::Seconds,
+            per_megabyte,
+            phases,
+        ),
     ];
     html! {
         (spread("task time", "a task's own time", Unit::Seconds, &jobs.task_times, None, totals))

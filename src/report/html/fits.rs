@@ -105,7 +105,8 @@ fn plot(fit: &Fit, phase: Phase, most: usize, palette: &Palette) -> Markup {
     chart.band(&band, ink.colour);
     let radius = if shown.len() > 60 { 1.5 } else { 2.6 };
     for Timing { task, source, target, is_outlier, .. } in shown.iter().copied() {
-        let (ink, note) = if *is_outlier { (Ink::new(GREY, Measured), "\nan outlier") } else { (ink, "") };
+        let (ink, note) =
+            if *is_outlier { (Ink::new(GREY, Measured), "\nan outlier") } else { (ink, "") };
         let tip = format!("{task}\nmeasured: {source}, then {target}{note}");
         chart.dot((source.0, target.0), radius, ink, &tip);
     }

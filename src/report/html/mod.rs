@@ -144,5 +144,6 @@ fn ends(time: &Estimate) -> Option<(f64, f64)> {
 }
 
 fn nodes_of(nodes: u32, platform: &str) -> String {
-    format!("{} of {platform}", counted(nodes as usize, "node")).replace(" of the history's nodes", " like today's")
+    format!("{} of {platform}", counted(nodes as usize, "node"))
+        .replace(" of the history's nodes", " like today's")
 }

@@ -68,7 +68,9 @@ fn facts(platforms: &[&Platform]) -> Markup {
         ("Storage", |it| it.storage.to_string()),
         ("Replication", |it| known(it.replication)),
         ("Hadoop", |it| known(it.software.hadoop.as_ref())),
-        ("Native libraries", |it| known(it.software.native_libraries.map(|on| ["no", "yes"][usize::from(on)]))),
+        ("Native libraries", |it| {
+            known(it.software.native_libraries.map(|on| ["no", "yes"][usize::from(on)]))
+        }),
         ("Compression", |it| known(it.software.compression.as_ref())),
         ("JDK", |it| known(it.software.jdk.as_ref())),
         ("JVM options", |it| it.software.jvm_options.join(" ")),
@@ -77,7 +79,8 @@ fn facts(platforms: &[&Platform]) -> Markup {
     facts.retain(|(_, fact)| platforms.iter().any(|it| !fact(it).is_empty()));
     let table = Table::new("The platforms", &facts).text("", |it| it.0);
     let table = platforms.iter().fold(table, |table, it| table.text(&it.name, |fact| fact.1(it)));
-    let differs = |fact: fn(&Platform) -> String| platforms.iter().any(|it| fact(it) != fact(platforms[0]));
+    let differs =
+        |fact: fn(&Platform) -> String| platforms.iter().any(|it| fact(it) != fact(platforms[0]));
     table.text("Differs", |it| if differs(it.1) { "yes" } else { "" }).figure()
 }
 

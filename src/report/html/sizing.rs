@@ -106,7 +106,8 @@ fn nodes_axis(curves: &[(&Candidate, Vec<&Point>)]) -> Axis {
 
 fn time_chart(candidates: &[Candidate], deadline: Option<f64>) -> Markup {
     let curves = near(candidates);
-    let times = curves.iter().flat_map(|it| &it.1).flat_map(|it| [it.makespan.low.0, it.makespan.high.0]);
+    let times =
+        curves.iter().flat_map(|it| &it.1).flat_map(|it| [it.makespan.low.0, it.makespan.high.0]);
     let y = Axis::log("time", Unit::Seconds, times.chain(deadline));
     let mut chart = Chart::new(nodes_axis(&curves), y);
     for (candidate, points) in &curves {
@@ -143,7 +144,11 @@ fn cost_chart(candidates: &[Candidate], budget: Option<f64>) -> Markup {
     chart.figure("Cost against nodes", &[Predicted])
 }
 
-fn draw(chart: &mut Chart, curves: &[(&Candidate, Vec<&Point>)], y: impl Fn(&Point) -> Option<f64>) {
+fn draw(
+    chart: &mut Chart,
+    curves: &[(&Candidate, Vec<&Point>)],
+    y: impl Fn(&Point) -> Option<f64>,
+) {
     let at = |point: &Point| Some((f64::from(point.nodes), y(point)?));
     for (candidate, points) in curves.iter().rev() {
         chart.line(points.iter().filter_map(|it| at(it)), candidate.ink);

@@ -68,8 +68,12 @@ impl<'a, Row> Table<'a, Row> {
         basis: Basis,
         ends: impl Fn(&'a Row) -> Option<(f64, f64)>,
     ) -> Self {
-        self.number("90% low", unit, basis, |row| Some(ends(row)?.0))
-            .number("90% high", unit, basis, |row| Some(ends(row)?.1))
+        self.number("90% low", unit, basis, |row| Some(ends(row)?.0)).number(
+            "90% high",
+            unit,
+            basis,
+            |row| Some(ends(row)?.1),
+        )
     }
 
     pub fn figure(self) -> Markup {

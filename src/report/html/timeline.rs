@@ -24,7 +24,8 @@ impl Load {
         let mut running = vec![[0.0; 2]; STEPS];
         for span in spans {
             let (from, to) = (span.start.0 / step, span.end.0 / step);
-            let touched = running.iter_mut().enumerate().take(to.ceil() as usize).skip(from as usize);
+            let touched =
+                running.iter_mut().enumerate().take(to.ceil() as usize).skip(from as usize);
             for (index, counts) in touched {
                 let overlap = to.min(index as f64 + 1.0) - from.max(index as f64);
                 counts[usize::from(span.kind == TaskKind::Reduce)] += overlap.max(0.0);
@@ -50,7 +51,8 @@ impl Load {
         if has_reduces {
             chart.key(Key::Area, inks[1], "reduces");
         }
-        for (index, [maps, reduces]) in self.running.iter().enumerate().step_by(STEPS_IN_A_TOOLTIP) {
+        for (index, [maps, reduces]) in self.running.iter().enumerate().step_by(STEPS_IN_A_TOOLTIP)
+        {
             let from = index as f64 * self.step;
             let running = match has_reduces {
                 true => format!("{maps:.0} maps and {reduces:.0} reduces"),
@@ -120,7 +122,8 @@ mod tests {
 
     #[test]
     fn steps_keep_each_kind_s_task_time() {
-        let span = |kind, start, end| Span { job: 0, kind, start: Seconds(start), end: Seconds(end) };
+        let span =
+            |kind, start, end| Span { job: 0, kind, start: Seconds(start), end: Seconds(end) };
         let spans = [
             span(TaskKind::Map, 0.25, 100.0),
             span(TaskKind::Map, 7.1, 7.2),

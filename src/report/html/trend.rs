@@ -58,7 +58,10 @@ pub fn section(dossier: &Dossier) -> Markup {
 }
 
 pub fn sizes(change: &Change) -> String {
-    let sizes = change.phases.iter().map(|(part, size)| format!("{} {}", part.name(), Unit::Change.show(*size)));
+    let sizes = change
+        .phases
+        .iter()
+        .map(|(part, size)| format!("{} {}", part.name(), Unit::Change.show(*size)));
     sizes.collect::<Vec<_>>().join(", ")
 }
 
@@ -84,10 +87,16 @@ fn findings(check: &Check) -> Markup {
 fn plot(check: &Check, part: Part, height: Option<f64>) -> Markup {
     let Series { nights, changes } = &check.series;
     let first = nights.len().saturating_sub(MOST_NIGHTS);
-    let point = |(index, night): (usize, &Night)| Some((index as f64 + 1.0, night.levels.get(&part)? - 1.0));
+    let point = |(index, night): (usize, &Night)| {
+        Some((index as f64 + 1.0, night.levels.get(&part)? - 1.0))
+    };
     let points: Vec<(f64, f64)> = nights.iter().enumerate().skip(first).filter_map(point).collect();
     let x = Axis::counting("night", first + 1, nights.len());
-    let y = Axis::linear("", Unit::Change, points.iter().map(|it| it.1).chain([-LEAST_REACH, LEAST_REACH]));
+    let y = Axis::linear(
+        "",
+        Unit::Change,
+        points.iter().map(|it| it.1).chain([-LEAST_REACH, LEAST_REACH]),
+    );
     let mut chart = match height {
         Some(height) => Chart::new(x.sparse(), y).sized(230.0, height),
         None => Chart::new(x, y),

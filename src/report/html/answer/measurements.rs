@@ -22,7 +22,9 @@ pub fn of_series(dossier: &Dossier) -> Option<Answer> {
     };
     let change = check.series.changes.last();
     let history = match change {
-        Some(change) => format!("A lasting change began with {}: {}.", change.night, trend::sizes(change)),
+        Some(change) => {
+            format!("A lasting change began with {}: {}.", change.night, trend::sizes(change))
+        }
         None => "No lasting change shows in the series.".to_owned(),
     };
     let judged = format!(
@@ -32,16 +34,28 @@ pub fn of_series(dossier: &Dossier) -> Option<Answer> {
         percent(check.criteria.min_change)
     );
     let worst = check.phases.iter().filter(|it| *it.0 != Part::All);
-    let worst = worst.max_by(|a, b| a.1.verdict.cmp(&b.1.verdict).then(a.1.change.total_cmp(&b.1.change)));
+    let worst =
+        worst.max_by(|a, b| a.1.verdict.cmp(&b.1.verdict).then(a.1.change.total_cmp(&b.1.change)));
     let changes = [("All phases", check.phases.get_key_value(&Part::All)), ("Worst phase", worst)];
     let changes = changes.into_iter().filter_map(|(name, found)| {
         let (part, finding) = found?;
         let ends = finding.change_low.zip(finding.change_high);
-        let note = ends.map(|(low, high)| format!("90%: {} to {}", signed_percent(low), signed_percent(high)));
+        let note = ends
+            .map(|(low, high)| format!("90%: {} to {}", signed_percent(low), signed_percent(high)));
         let part = if *part == Part::All { "" } else { part.name() };
-        Some(Tile::new(name, sentences([part, &signed_percent(finding.change)]), note.unwrap_or_default(), Measured))
+        Some(Tile::new(
+            name,
+            sentences([part, &signed_percent(finding.change)]),
+            note.unwrap_or_default(),
+            Measured,
+        ))
     });
-    let nights = Tile::new("Nights", check.series.nights.len(), counted(check.series.changes.len(), "lasting change"), None);
+    let nights = Tile::new(
+        "Nights",
+        check.series.nights.len(),
+        counted(check.series.changes.len(), "lasting change"),
+        None,
+    );
     Some(Answer {
         topic: "nightly check",
         sentence: format!("{opening}: {}.", check.reason.trim_end_matches('.')),
@@ -55,7 +69,8 @@ pub fn of_comparison(dossier: &Dossier) -> Option<Answer> {
     let (sentence, rest) = first_sentence(&comparison.verdict);
     let best = comparison.platforms.iter().find(|it| it.platform != comparison.baseline)?;
     let ratio = |name: &str, Ratio { ratio, low, high }| {
-        let note = format!("{} over {}; 90%: {low:.2} to {high:.2}", best.platform, comparison.baseline);
+        let note =
+            format!("{} over {}; 90%: {low:.2} to {high:.2}", best.platform, comparison.baseline);
         Tile::new(name, Unit::Ratio.show(ratio), note, Measured)
     };
     let cause = best.explained_by.as_ref().map(|it| {
@@ -79,12 +94,17 @@ pub fn of_comparison(dossier: &Dossier) -> Option<Answer> {
 
 pub fn of_models(dossier: &Dossier) -> Option<Answer> {
     let model = &dossier.fits.first()?.model;
-    let slopes = model.phases.iter().filter_map(|(phase, fit)| Some((Term::Phase(*phase).name(), fit.slope?)));
+    let slopes = model
+        .phases
+        .iter()
+        .filter_map(|(phase, fit)| Some((Term::Phase(*phase).name(), fit.slope?)));
     let best = slopes.clone().min_by(|a, b| a.1.total_cmp(&b.1))?;
     let worst = slopes.max_by(|a, b| a.1.total_cmp(&b.1))?;
     let tile = |name, (phase, slope)| Tile::new(name, Unit::Ratio.show(slope), phase, Estimated);
     let error = match model.held_out_error {
-        Some(error) => format!("one that is left out of the fit is predicted with {} error", percent(error)),
+        Some(error) => {
+            format!("one that is left out of the fit is predicted with {} error", percent(error))
+        }
         None => "none could be left out to check it".to_owned(),
     };
     Some(Answer {
@@ -119,12 +139,14 @@ pub fn of_experiments(dossier: &Dossier) -> Option<Answer> {
 
 pub fn of_one_platform(dossier: &Dossier) -> Answer {
     let run = dossier.platforms().next();
-    let shares = run.and_then(Shares::of_benchmarks).or_else(|| Shares::of_all(dossier.jobs.as_ref()?));
+    let shares =
+        run.and_then(Shares::of_benchmarks).or_else(|| Shares::of_all(dossier.jobs.as_ref()?));
     let largest = shares.as_ref().map(Shares::largest);
     let place = run.map_or("these jobs", |run| &run.platform.name);
     let noise = dossier.runs.first().and_then(|run| run.quality.as_ref()?.task_noise);
     let tiles = [
-        largest.map(|(phase, share, basis)| Tile::new("Largest phase", phase, percent(share), basis)),
+        largest
+            .map(|(phase, share, basis)| Tile::new("Largest phase", phase, percent(share), basis)),
         run.map(|run| Tile::new("Benchmark tasks", run.profile.rows.len(), place, None)),
         noise.map(|noise| Tile::new("Noise", percent(noise), "between identical tasks", Measured)),
     ];
@@ -132,7 +154,10 @@ pub fn of_one_platform(dossier: &Dossier) -> Answer {
         topic: "one platform",
         sentence: match largest {
             Some((phase, share, _)) => {
-                format!("To speed up {place}, look first at {phase}: it takes {} of the task time.", percent(share))
+                format!(
+                    "To speed up {place}, look first at {phase}: it takes {} of the task time.",
+                    percent(share)
+                )
             }
             None => "No task succeeded, so there is nothing to recommend.".to_owned(),
         },

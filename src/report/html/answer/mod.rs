@@ -34,7 +34,12 @@ struct Tile {
 }
 
 impl Tile {
-    fn new(name: &str, value: impl ToString, note: impl ToString, basis: impl Into<Option<Basis>>) -> Self {
+    fn new(
+        name: &str,
+        value: impl ToString,
+        note: impl ToString,
+        basis: impl Into<Option<Basis>>,
+    ) -> Self {
         let (name, value, note) = (name.to_owned(), value.to_string(), note.to_string());
         Self { name, value, note, basis: basis.into() }
     }
@@ -43,7 +48,8 @@ impl Tile {
     fn of_error(dossier: &Dossier) -> Option<Self> {
         let outcomes = Some(accuracy::held_out(dossier)).filter(|it| !it.is_empty())?;
         let (typical, worst, _) = accuracy::score(&outcomes);
-        let note = format!("on {} unseen; worst {}", counted(outcomes.len(), "job"), percent(worst));
+        let note =
+            format!("on {} unseen; worst {}", counted(outcomes.len(), "job"), percent(worst));
         Some(Self::new("Median error", percent(typical), note, Basis::Measured))
     }
 }
@@ -118,7 +124,9 @@ fn with_code(message: &str) -> Markup {
 
 /// A verdict's first sentence, and the rest.
 fn first_sentence(verdict: &str) -> (String, &str) {
-    verdict.split_once(". ").map_or((verdict.to_owned(), ""), |(first, rest)| (format!("{first}."), rest))
+    verdict
+        .split_once(". ")
+        .map_or((verdict.to_owned(), ""), |(first, rest)| (format!("{first}."), rest))
 }
 
 fn sentences<const N: usize>(parts: [&str; N]) -> String {

@@ -18,7 +18,9 @@ fn time_tile(time: &Estimate) -> Tile {
 
 fn cost_tile(cost: Option<&Cost>) -> Tile {
     match cost.filter(|cost| cost.total.is_some()) {
-        Some(known) => Tile::new("Cost of one run", cost::total(known), cost::provenance(known), Predicted),
+        Some(known) => {
+            Tile::new("Cost of one run", cost::total(known), cost::provenance(known), Predicted)
+        }
         None => Tile::new("Cost of one run", "unknown", "the platform has no price", None),
     }
 }
@@ -42,11 +44,13 @@ fn track_record(dossier: &Dossier) -> String {
 pub fn for_deadline(dossier: &Dossier) -> Option<Answer> {
     let Sizing { options, deadline, confidence, out_of_reach, .. } =
         &dossier.outlook.as_ref().filter(|it| it.has_deadline)?.sizing;
-    let goal = deadline.map_or("the night's deadlines".to_owned(), |it| format!("the deadline of {it}"));
+    let goal =
+        deadline.map_or("the night's deadlines".to_owned(), |it| format!("the deadline of {it}"));
     let deadline = deadline.map(|time| Tile::new("Deadline", time, "", None));
     let topic = "recommendation";
     let Some(best) = options.first() else {
-        let limits = out_of_reach.iter().take(3).map(|it| format!("On {}, {}.", it.platform, it.limit));
+        let limits =
+            out_of_reach.iter().take(3).map(|it| format!("On {}, {}.", it.platform, it.limit));
         return Some(Answer {
             topic,
             sentence: format!("No cluster within the limits is predicted to meet {goal}."),
@@ -60,11 +64,18 @@ pub fn for_deadline(dossier: &Dossier) -> Option<Answer> {
             let (first, rest) = first_sentence(&decision.verdict);
             (first, rest.to_owned())
         }
-        None => (recommendation(dossier, best), options.get(1).map(|next| runner_up(best, next)).unwrap_or_default()),
+        None => (
+            recommendation(dossier, best),
+            options.get(1).map(|next| runner_up(best, next)).unwrap_or_default(),
+        ),
     };
-    let odds = format!("It is predicted to meet {goal} at least {:.0} times in 100.", confidence * 100.0);
+    let odds =
+        format!("It is predicted to meet {goal} at least {:.0} times in 100.", confidence * 100.0);
     let cheaper = best.cheaper.as_ref().and_then(|it| {
-        Some(format!("{} nodes finish so much sooner that they cost less: {}.", it.nodes, it.cost_usd?))
+        Some(format!(
+            "{} nodes finish so much sooner that they cost less: {}.",
+            it.nodes, it.cost_usd?
+        ))
     });
     let tiles = [
         Some(Tile::new("Cluster", counted(*nodes as usize, "node"), &best.platform, None)),
@@ -76,7 +87,12 @@ pub fn for_deadline(dossier: &Dossier) -> Option<Answer> {
     Some(Answer {
         topic,
         sentence,
-        confidence: sentences([&odds, &rivalry, &cheaper.unwrap_or_default(), &track_record(dossier)]),
+        confidence: sentences([
+            &odds,
+            &rivalry,
+            &cheaper.unwrap_or_default(),
+            &track_record(dossier),
+        ]),
         tiles: tiles.into_iter().flatten().collect(),
     })
 }
@@ -98,8 +114,11 @@ fn runner_up(best: &SizeOption, next: &SizeOption) -> String {
         return format!("The next option, {name}, has no price to compare.");
     };
     let (our_time, their_time) = (best.point.makespan, next.point.makespan);
-    if theirs * (their_time.low / their_time.estimate) <= ours * (our_time.high / our_time.estimate) {
-        format!("The choice of platform is too close to call: {name} would cost {theirs}, and the intervals overlap.")
+    if theirs * (their_time.low / their_time.estimate) <= ours * (our_time.high / our_time.estimate)
+    {
+        format!(
+            "The choice of platform is too close to call: {name} would cost {theirs}, and the intervals overlap."
+        )
     } else {
         format!("The next option, {name}, would cost {theirs}, which is clearly more.")
     }
@@ -107,19 +126,31 @@ fn runner_up(best: &SizeOption, next: &SizeOption) -> String {
 
 /// Without a deadline, all that can be recommended is where to stop adding nodes.
 pub fn for_workload(dossier: &Dossier) -> Option<Answer> {
-    let Outlook { sizing, predictions, .. } = dossier.outlook.as_ref().filter(|_| dossier.stand_in.is_none())?;
+    let Outlook { sizing, predictions, .. } =
+        dossier.outlook.as_ref().filter(|_| dossier.stand_in.is_none())?;
     let best = predictions.first()?;
     let curve = sizing.options.iter().find(|it| it.platform == best.platform).map(|it| &it.curve);
-    let useful = curve.and_then(|curve| curve.points.iter().find(|it| Some(it.nodes) == curve.saturation_nodes));
+    let useful = curve
+        .and_then(|curve| curve.points.iter().find(|it| Some(it.nodes) == curve.saturation_nodes));
     let advice = match useful {
         Some(point) if point.nodes <= best.nodes => "more nodes would hardly help".to_owned(),
-        Some(point) => format!("more nodes help up to about {}, where it takes {}", point.nodes, point.makespan.estimate),
+        Some(point) => format!(
+            "more nodes help up to about {}, where it takes {}",
+            point.nodes, point.makespan.estimate
+        ),
         None => "more nodes keep helping".to_owned(),
     };
     let tiles = [
         Some(Tile::new("Cluster", counted(best.nodes as usize, "node"), &best.platform, None)),
         Some(time_tile(&best.makespan)),
-        useful.map(|it| Tile::new("Worth having", counted(it.nodes as usize, "node"), "more gain less than 5%", Predicted)),
+        useful.map(|it| {
+            Tile::new(
+                "Worth having",
+                counted(it.nodes as usize, "node"),
+                "more gain less than 5%",
+                Predicted,
+            )
+        }),
         Some(cost_tile(best.cost.as_ref())),
         Tile::of_error(dossier),
     ];

@@ -68,8 +68,9 @@ impl Unit {
 
     /// Round values for a logarithmic axis, in rising order; rung 0 is 1.
     fn rung(self, index: i32) -> f64 {
-        let decimal =
-            |index: i32| [1.0, 2.0, 5.0][index.rem_euclid(3) as usize] * 10f64.powi(index.div_euclid(3));
+        let decimal = |index: i32| {
+            [1.0, 2.0, 5.0][index.rem_euclid(3) as usize] * 10f64.powi(index.div_euclid(3))
+        };
         match (self, index) {
             (Self::Seconds, 0..15) => ROUND_SECONDS[index as usize],
             (Self::Seconds, 15..) => 3600.0 * decimal(index - 12),
@@ -121,7 +122,8 @@ impl Axis {
         let first = (-18..60).rfind(|index| unit.rung(*index) <= least).unwrap_or(-18);
         let last = (first + 1..=60).find(|index| unit.rung(*index) >= most).unwrap_or(60);
         let rungs = (last - first) as usize + 1;
-        let stride = if rungs <= MOST_TICKS { 1 } else { 3 * rungs.div_ceil(3 * MOST_TICKS) as i32 };
+        let stride =
+            if rungs <= MOST_TICKS { 1 } else { 3 * rungs.div_ceil(3 * MOST_TICKS) as i32 };
         let values = (first..=last).filter(|index| index % stride == 0).map(|it| unit.rung(it));
         Self {
             title: format!("{title} (log scale)"),

@@ -121,7 +121,8 @@ impl Chart {
     }
 
     pub fn moment(&mut self, x: f64, name: &str) {
-        let [bottom, top] = if self.y.is_named { [self.y.high, self.y.low] } else { [self.y.low, self.y.high] };
+        let [bottom, top] =
+            if self.y.is_named { [self.y.high, self.y.low] } else { [self.y.low, self.y.high] };
         self.rule((x, bottom), (x, top), name);
     }
 

@@ -1,12 +1,13 @@
-# An EMR cluster, for `predict`, `size` and `import --cluster`. docs/specs.md lists every key.
+# An EMR cluster. docs/aws.md walks through a first run, and docs/specs.md lists every key.
 version: 1
 provider: emr
 workers: 5
-storage: hdfs
+storage: hdfs # or s3
 
 node:
   instance_type: m5.xlarge
 
+# EMR's own sizes for m5.xlarge. With another type, change them or leave them out.
 containers:
   node_memory: 12 GiB
   map: 3 GiB
@@ -16,3 +17,14 @@ containers:
 aws:
   region: us-east-1
   ebs: 64 GiB
+  # profile: sandbox
+  # spot: true # the workers; the master is always on demand
+  # subnets: [subnet-0123456789abcdef0, subnet-0fedcba9876543210] # tried in turn
+
+# `predict` and `size` need none of these. `init --from-terraform` fills them in for a run.
+emr:
+  release: emr-7.12.0
+  # staging: s3://my-bucket/bakeoff
+  # service_role: EMR_DefaultRole
+  # instance_profile: EMR_EC2_DefaultRole
+  # cluster: j-2AXXXXXXGAPLF # use this running cluster, and create none

@@ -1,59 +1,123 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::{Ending, Output};
+use crate::aws::client::Account;
+use crate::cluster::{emr, terraform};
 use crate::error::{Error, Result};
-use crate::spec::BUILT_IN_SUITES;
+use crate::spec::emr::is_cluster_id;
+use crate::spec::{BUILT_IN_SUITES, ClusterSpec, yaml};
 use crate::store::file;
+use crate::warning::Warning;
 
-const SPECS: [(&str, &str); 3] = [
+const SPECS: [(&str, &str); 4] = [
     ("local", include_str!("../../specs/clusters/local.yaml")),
     ("ssh", include_str!("../../specs/clusters/on-prem.yaml")),
+    ("ec2", include_str!("../../specs/clusters/ec2.yaml")),
     ("emr", include_str!("../../specs/clusters/emr.yaml")),
 ];
 const BAKEOFF: (&str, &str) = ("bakeoff", include_str!("../../specs/bakeoffs/template.yaml"));
 
 /// Write a cluster spec, a suite or a bake-off to start from
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  bakeoff init old.yaml\n  bakeoff init mine.yaml --suite full")]
+#[command(after_help = "Examples:
+  bakeoff init old.yaml
+  bakeoff init mine.yaml --suite full
+  bakeoff init new.yaml --from-terraform terraform
+  bakeoff init today.yaml --from-emr j-2AXXXXXXGAPLF --region eu-west-1")]
 pub struct Args {
     /// The file to write [default: cluster.yaml, suite.yaml or bakeoff.yaml]
     file: Option<PathBuf>,
-    #[arg(long, default_value = "local", value_parser = SPECS.map(|(name, _)| name))]
-    /// Who provides the cluster
-    provider: String,
+    /// Who provides the cluster [default: local, or emr with --from-terraform]
+    #[arg(long, value_parser = SPECS.map(|(name, _)| name))]
+    provider: Option<String>,
     /// Write a copy of this built-in suite in place of a cluster spec
     #[arg(long, conflicts_with = "provider", value_parser = BUILT_IN_SUITES.map(|(name, _)| name))]
     suite: Option<String>,
     /// Write a bake-off file, for `choose`, in place of a cluster spec
-    #[arg(long, conflicts_with_all = ["provider", "suite"])]
+    #[arg(long, conflicts_with_all = ["provider", "suite", "from_emr", "from_terraform"])]
     bakeoff: bool,
+    /// Describe this EMR cluster, and attach to it if it is running
+    #[arg(long, value_name = "ID", conflicts_with_all = ["suite", "provider", "from_terraform"])]
+    from_emr: Option<String>,
+    /// Use the bucket, roles and network of terraform/: its directory, state or JSON outputs
+    #[arg(long, value_name = "PATH", conflicts_with = "suite")]
+    from_terraform: Option<PathBuf>,
+    /// The region of the EMR cluster [default: that of your AWS configuration]
+    #[arg(long, requires = "from_emr")]
+    region: Option<String>,
+    /// The AWS profile that can see the EMR cluster
+    #[arg(long, requires = "from_emr")]
+    profile: Option<String>,
 }
 
 impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
-        let wanted = self.suite.as_ref().unwrap_or(&self.provider);
-        let wanted = if self.bakeoff { BAKEOFF.0 } else { wanted };
-        let templates = SPECS.iter().chain(&BUILT_IN_SUITES).chain([&BAKEOFF]);
-        let templates = templates.filter(|(name, _)| *name == wanted);
-        // The schema that a shipped file points to is not beside the copy.
-        let text: String = templates
-            .flat_map(|(_, text)| text.split_inclusive('\n'))
-            .filter(|line| !line.contains("$schema"))
-            .collect();
         let standard = if self.suite.is_some() { "suite.yaml" } else { "cluster.yaml" };
         let standard = if self.bakeoff { "bakeoff.yaml" } else { standard };
-        let path = self.file.unwrap_or_else(|| standard.into());
+        let path = self.file.clone().unwrap_or_else(|| standard.into());
         if path.exists() {
             return Err(Error::input("it exists already")
                 .in_file(&path)
                 .remedy("name another file"));
         }
+        let provider = |standard| self.provider.as_deref().unwrap_or(standard);
+        let (text, warnings) = match (&self.from_emr, &self.from_terraform) {
+            (Some(id), _) => from_emr(id, &Account { region: self.region, profile: self.profile })?,
+            (_, Some(source)) => (from_terraform(source, provider("emr"))?, Vec::new()),
+            _ if self.bakeoff => (template(BAKEOFF.0), Vec::new()),
+            _ => (template(self.suite.as_deref().unwrap_or(provider("local"))), Vec::new()),
+        };
         file::write(&path, text)?;
-        output.result(&json!({"path": path.to_string_lossy()}), || {
+        output.result(&json!({"path": path.to_string_lossy(), "warnings": warnings}), || {
             format!("wrote {}", path.display())
         })?;
+        output.warn(&warnings);
         Ok(Ending::Done)
     }
+}
+
+fn template(wanted: &str) -> String {
+    let templates = SPECS.iter().chain(&BUILT_IN_SUITES).chain([&BAKEOFF]);
+    // The schema that a shipped file points to is not beside the copy.
+    templates
+        .filter(|(name, _)| *name == wanted)
+        .flat_map(|(_, text)| text.split_inclusive('\n'))
+        .filter(|line| !line.contains("$schema"))
+        .collect()
+}
+
+fn from_emr(id: &str, account: &Account) -> Result<(String, Vec<Warning>)> {
+    if !is_cluster_id(id) {
+        return Err(Error::input(format!("`{id}` is not a cluster's id"))
+            .remedy("give one such as j-2AXXXXXXGAPLF; `aws emr list-clusters` shows them"));
+    }
+    let (spec, warnings) = emr::spec_of(account, id)?;
+    let heading = match spec.emr.cluster {
+        Some(_) => {
+            format!("A run uses {id} and never ends it. Without emr.cluster it creates its like.")
+        }
+        None => format!("A run creates the like of {id}, which has ended."),
+    };
+    Ok((written(&heading, &spec)?, warnings))
+}
+
+fn from_terraform(source: &Path, provider: &str) -> Result<String> {
+    let mut spec = ClusterSpec::parse(&template(provider))?;
+    if !spec.rents_nodes() {
+        return Err(Error::input("Terraform's outputs serve only the providers emr and ec2")
+            .remedy("leave out --provider"));
+    }
+    terraform::fill(&mut spec, source)?;
+    // The template's sizes fit only its own instance type, which is the first thing to be changed.
+    spec.containers = Default::default();
+    written("Choose the workers and their instance type.", &spec)
+}
+
+/// The text of a spec that is sure to load. It takes its name from its file.
+fn written(heading: &str, spec: &ClusterSpec) -> Result<String> {
+    let keys = yaml::to_text(spec)?.replacen("name: ''\n", "", 1);
+    ClusterSpec::parse(&keys)?;
+    Ok(format!("# {heading}\n# docs/specs.md lists every key.\n{keys}"))
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::{Provider, ec2, local, ssh};
+use super::{Provider, ec2, emr, local, ssh};
 use crate::error::{Error, Result};
 use crate::store::file::Format;
 use crate::units::Seconds;
@@ -36,9 +36,26 @@ pub enum Resources {
     },
     Ssh(ssh::Claim),
     Ec2(ec2::Claim),
+    Emr(emr::Claim),
 }
 
 impl Lease {
+    /// Needs no record, so that it serves a lease that was found by its tags.
+    pub fn release(&self) -> Result<(), Warning> {
+        let released = match &self.resources {
+            Resources::Local { directory } => local::release(&self.id, directory),
+            Resources::Ssh(claim) => claim.release(&self.id),
+            Resources::Ec2(claim) => claim.release(&self.id),
+            Resources::Emr(claim) => claim.release(&self.id),
+        };
+        released.map_err(|error| {
+            let Lease { id, platform, .. } = self;
+            let message =
+                format!("lease {id} of {platform} is not released: {error}. Run `bakeoff gc`.");
+            Warning::new("unreleased", message)
+        })
+    }
+
     /// Rounded up, so that a timer set to it never ends a cluster early.
     pub fn seconds_left(&self) -> i64 {
         (self.expires.duration_since(Timestamp::now()).as_secs() + 1).max(0)
@@ -123,17 +140,7 @@ impl Held {
 
     /// The record stays until everything that it names is gone.
     pub fn release(self) -> Result<(), Warning> {
-        let released = match &self.lease.resources {
-            Resources::Local { directory } => local::release(&self.lease.id, directory),
-            Resources::Ec2(claim) => claim.release(&self.lease.id),
-            Resources::Ssh(claim) => claim.release(&self.lease.id),
-        };
-        released.map_err(|error| {
-            let Lease { id, platform, .. } = &self.lease;
-            let message =
-                format!("lease {id} of {platform} is not released: {error}. Run `bakeoff gc`.");
-            Warning::new("unreleased", message)
-        })?;
+        self.lease.release()?;
         let _ = fs::remove_dir_all(self.record.with_extension(""));
         // A record that outlives its resources costs one more, harmless, release.
         let _ = fs::remove_file(&self.record);

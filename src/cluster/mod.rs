@@ -1,15 +1,18 @@
 //! Providers, and the leases on what they create. Knows nothing of benchmarks.
 
 mod ec2;
+pub mod emr;
 mod hadoop_xml;
 pub mod interrupt;
 pub mod jvm_build;
 pub mod lease;
 mod local;
 mod remote;
+pub mod search;
 mod settings;
 pub mod ssh;
 mod tags;
+pub mod terraform;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -125,8 +128,6 @@ pub fn provider(spec: &ClusterSpec) -> Result<Box<dyn Provider>> {
         ProviderKind::Local => Ok(Box::new(local::Local::new(spec))),
         ProviderKind::Ssh => ssh::provider(spec),
         ProviderKind::Ec2 => Ok(Box::new(ec2::Instances::new(spec)?)),
-        remote => Err(Error::input(format!("this release cannot provision `{remote}` clusters"))
-            .at(&spec.name)
-            .remedy("use `provider: local`; this spec still serves predict, size and import")),
+        ProviderKind::Emr => Ok(Box::new(emr::OnEmr::new(spec)?)),
     }
 }

@@ -10,7 +10,7 @@ const KEY: &str = "testing";
 
 pub struct Moto {
     server: Child,
-    endpoint: String,
+    pub endpoint: String,
 }
 
 impl Moto {

@@ -31,6 +31,15 @@ impl Scratch {
             )
             .current_dir(self.0.path())
             .env("BAKEOFF_STATE", self.path("state"));
+        // `gc` would otherwise search the real AWS account of whoever runs the tests.
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("AWS_")) {
+            command.env_remove(name);
+        }
+        command.envs([
+            ("AWS_CONFIG_FILE", "/dev/null"),
+            ("AWS_SHARED_CREDENTIALS_FILE", "/dev/null"),
+            ("AWS_EC2_METADATA_DISABLED", "true"),
+        ]);
         command
     }
 

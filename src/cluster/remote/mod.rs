@@ -70,6 +70,11 @@ pub fn cleaning(lease_id: &str, data: &str) -> String {
     hadoop_xml::text(&request)
 }
 
+/// Fails with the driver's own words, unless it served the request whose files are here.
+pub fn require_done(directory: &Path) -> Result<()> {
+    Replies::read(directory).map(drop)
+}
+
 impl Remote {
     /// Surveys the workers, and refuses a cluster that is not what the spec says.
     pub fn open(

@@ -1,0 +1,199 @@
+//! What EMR says of a cluster: its state, its nodes, and the spec that it amounts to.
+
+use std::collections::BTreeMap;
+
+use aws_sdk_emr::types::{
+    Cluster, ClusterState, Configuration, InstanceCollectionType, InstanceGroup, InstanceGroupType,
+    MarketType,
+};
+
+use crate::aws::client::{Account, Aws};
+use crate::aws::emr::{ALIVE, Emr};
+use crate::aws::s3::split_url;
+use crate::error::{Error, Result};
+use crate::history::settings::{Settings, keep};
+use crate::spec::ClusterSpec;
+use crate::units::{Bytes, Written};
+use crate::warning::Warning;
+
+pub fn state(cluster: &Cluster) -> Option<&ClusterState> {
+    cluster.status()?.state()
+}
+
+pub fn is_alive(cluster: &Cluster) -> bool {
+    state(cluster).is_some_and(|state| ALIVE.contains(state))
+}
+
+pub fn tag<'a>(cluster: &'a Cluster, key: &str) -> Option<&'a str> {
+    cluster.tags().iter().find(|tag| tag.key() == Some(key))?.value()
+}
+
+/// Everything that EMR says of why the cluster is in its state.
+pub fn reason(cluster: &Cluster) -> String {
+    let Some(status) = cluster.status() else { return String::new() };
+    let change = status.state_change_reason();
+    let mut said = vec![
+        status.state().map(ClusterState::as_str),
+        change.and_then(|it| it.code()).map(|code| code.as_str()),
+        change.and_then(|it| it.message()),
+    ];
+    said.extend(status.error_details().iter().flat_map(|it| [it.error_code(), it.error_message()]));
+    said.into_iter().flatten().collect::<Vec<_>>().join(": ")
+}
+
+/// Nodes that are alike.
+#[derive(Default)]
+struct Nodes {
+    master: bool,
+    instance_type: String,
+    count: u32,
+    spot: bool,
+    ebs_gib: u64,
+    configurations: Vec<Configuration>,
+}
+
+impl From<InstanceGroup> for Nodes {
+    fn from(group: InstanceGroup) -> Self {
+        let volumes = group.ebs_block_devices().iter().filter_map(|it| it.volume_specification());
+        Self {
+            master: group.instance_group_type == Some(InstanceGroupType::Master),
+            count: group.requested_instance_count.unwrap_or(0).unsigned_abs(),
+            spot: group.market == Some(MarketType::Spot),
+            ebs_gib: volumes.filter_map(|it| it.size_in_gb()).map(|gib| gib as u64).sum(),
+            instance_type: group.instance_type.unwrap_or_default(),
+            configurations: group.configurations.unwrap_or_default(),
+        }
+    }
+}
+
+fn nodes(emr: &Emr, cluster: &Cluster) -> Result<Vec<Nodes>> {
+    let id = cluster.id().unwrap_or_default();
+    if cluster.instance_collection_type != Some(InstanceCollectionType::InstanceFleet) {
+        let groups = emr.instance_groups(id)?.into_iter().map(Nodes::from);
+        return Ok(groups.filter(|nodes| nodes.count > 0).collect());
+    }
+    let mut all = Vec::new();
+    for role in ["MASTER", "CORE", "TASK"] {
+        let instances = match emr.fleet_instances(id, role) {
+            // A cluster need not have a fleet of every role.
+            Err(failure) if failure.code == "InvalidRequestException" => Vec::new(),
+            listed => listed?,
+        };
+        all.extend(instances.into_iter().map(|instance| Nodes {
+            master: role == "MASTER",
+            count: 1,
+            spot: instance.market == Some(MarketType::Spot),
+            instance_type: instance.instance_type.unwrap_or_default(),
+            ..Nodes::default()
+        }));
+    }
+    Ok(all)
+}
+
+/// Refuses a cluster with another instance type than the spec's, and says what its workers are.
+pub fn require_like(emr: &Emr, id: &str, spec: &ClusterSpec) -> Result<String> {
+    let mut workers = BTreeMap::<String, u32>::new();
+    for Nodes { master, instance_type, count, .. } in nodes(emr, &emr.cluster(id)?)? {
+        let (key, stated) = match master {
+            true => ("aws.master_instance_type", &spec.aws.master_instance_type),
+            false => ("node.instance_type", &spec.node.instance_type),
+        };
+        if let Some(stated) = stated.as_ref().filter(|it| !it.eq_ignore_ascii_case(&instance_type))
+        {
+            return Err(Error::input(format!(
+                "{id} has {instance_type} nodes, and {key} is {stated}"
+            ))
+            .remedy("correct that key, or leave it out to record what is found"));
+        }
+        if !master {
+            *workers.entry(instance_type).or_default() += count;
+        }
+    }
+    let workers: Vec<_> = workers.iter().map(|(name, count)| format!("{count} {name}")).collect();
+    Ok(format!("{id} has workers: {}", workers.join(", ")))
+}
+
+/// The spec of a cluster. It attaches to one that is alive, and else creates its like.
+pub fn spec_of(account: &Account, id: &str) -> Result<(ClusterSpec, Vec<Warning>)> {
+    let aws = Aws::at(account)?;
+    let emr = Emr::new(aws);
+    let cluster = known_cluster(aws, id)?;
+    let (masters, workers): (Vec<_>, Vec<_>) =
+        nodes(&emr, &cluster)?.into_iter().partition(|nodes| nodes.master);
+    let count_of = |name: &str| -> u32 {
+        workers.iter().filter(|it| it.instance_type == name).map(|it| it.count).sum()
+    };
+    let usual = workers.iter().rev().max_by_key(|nodes| count_of(&nodes.instance_type));
+    let usual = usual.or(masters.first()).ok_or_else(|| {
+        Error::input(format!("EMR lists no nodes of {id}")).remedy("name a running cluster")
+    })?;
+
+    let mut spec = ClusterSpec::parse("provider: emr")?;
+    let mut warnings = Vec::new();
+    spec.workers = workers.iter().map(|nodes| nodes.count).sum::<u32>().max(1);
+    spec.node.instance_type = Some(usual.instance_type.clone());
+    if workers.iter().any(|nodes| nodes.instance_type != usual.instance_type) {
+        let message = format!(
+            "{id} has workers of several types, and the spec takes all for {}. To run on it, \
+             remove node.instance_type.",
+            usual.instance_type
+        );
+        warnings.push(Warning::new("unequal_workers", message));
+    }
+    spec.aws.region = Some(aws.region().to_owned());
+    spec.aws.profile.clone_from(&account.profile);
+    spec.aws.spot = usual.spot;
+    spec.aws.master_instance_type = masters.first().map(|nodes| nodes.instance_type.clone());
+    spec.aws.ebs = (usual.ebs_gib > 0).then(|| Written(Bytes::from_mib(usual.ebs_gib * 1024)));
+    adopt_settings(&mut spec, cluster.configurations().iter().chain(&usual.configurations));
+    adopt_surroundings(&mut spec, cluster);
+    if spec.emr.staging.is_none() {
+        let message = format!("{id} logs to no bucket. To run on it, add emr.staging.");
+        warnings.push(Warning::new("no_staging", message));
+    }
+    Ok((spec, warnings))
+}
+
+pub fn known_cluster(aws: &'static Aws, id: &str) -> Result<Cluster> {
+    Emr::new(aws).cluster(id).map_err(|failure| match failure.code.as_str() {
+        "InvalidRequestException" => {
+            Error::input(format!("EMR knows no {id} in {}: {}", aws.region(), failure.message))
+                .remedy("check the id, the region and the profile")
+        }
+        _ => failure.into(),
+    })
+}
+
+fn adopt_surroundings(spec: &mut ClusterSpec, cluster: Cluster) {
+    let emr = &mut spec.emr;
+    emr.cluster = cluster.id.clone().filter(|_| is_alive(&cluster));
+    emr.release = cluster.release_label;
+    let logs = cluster.log_uri.as_deref().and_then(split_url);
+    emr.staging = logs.map(|(bucket, _)| format!("s3://{bucket}/bakeoff"));
+    emr.service_role = cluster.service_role;
+    emr.security_configuration = cluster.security_configuration;
+    let Some(attributes) = cluster.ec2_instance_attributes else { return };
+    emr.instance_profile = attributes.iam_instance_profile;
+    emr.master_security_group = attributes.emr_managed_master_security_group;
+    emr.worker_security_group = attributes.emr_managed_slave_security_group;
+    emr.service_security_group = attributes.service_access_security_group;
+    spec.aws.subnets.extend(attributes.ec2_subnet_id);
+}
+
+/// Takes only the settings that are known to matter and to hold no secret.
+fn adopt_settings<'a>(spec: &mut ClusterSpec, files: impl Iterator<Item = &'a Configuration>) {
+    let mut settings = Settings::new();
+    for (name, value) in files.filter_map(Configuration::properties).flatten() {
+        keep(&mut settings, name, value);
+    }
+    let mut size = |name| Some(Written(Bytes::from_mib(settings.remove(name)?.parse().ok()?)));
+    spec.containers.node_memory = size("yarn.nodemanager.resource.memory-mb");
+    spec.containers.map = size("mapreduce.map.memory.mb");
+    spec.containers.reduce = size("mapreduce.reduce.memory.mb");
+    spec.containers.application_master = size("yarn.app.mapreduce.am.resource.mb");
+    spec.hadoop.replication = settings.remove("dfs.replication").and_then(|it| it.parse().ok());
+    let of_hadoop =
+        |name: &str| ["dfs.", "mapreduce.", "yarn."].iter().any(|it| name.starts_with(it));
+    settings.retain(|name, _| of_hadoop(name) && !name.ends_with(".opts"));
+    spec.hadoop.properties = settings;
+}

@@ -1,0 +1,195 @@
+//! Before a run: `init`, `doctor`, and what a spec asks EMR for.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::limits::{items, text};
+use super::{SUITE, World, files, spec};
+use crate::front::{Fault, Request, Response, Service, is_change};
+use crate::matrix::RUN;
+use crate::scratch::Scratch;
+
+#[test]
+fn specs_are_written_checked_and_ordered() {
+    let Some(world) = World::recorded() else { return };
+    doctor_names_each_mistake_and_creates_nothing(&world);
+    init_describes_a_cluster_without_its_secrets(&world);
+    a_named_profile_wins_over_keys_in_the_environment(&world);
+    the_order_says_what_the_spec_does(&world);
+    roles_that_may_not_be_read_stop_nothing(&world);
+}
+
+fn doctor_names_each_mistake_and_creates_nothing(world: &World) {
+    let sound = spec("", "");
+    assert_eq!(world.front.json(&files(&sound), "doctor cluster.yaml")["ok"], true);
+    let borrowed = format!("cluster: {}", world.foreign_cluster(json!({})));
+    for (mistaken, code, phrase) in [
+        (sound.replace("s3://staging", "s3://missing"), 1, "NoSuchBucket"),
+        (spec("", "service_role: Nobody"), 1, "there is no Nobody"),
+        (spec("", "service_role: EMR_EC2_DefaultRole"), 1, "does not trust"),
+        (spec("", "instance_profile: Nobody"), 1, "create-default-roles"),
+        (spec("subnets: [subnet-0badf00d]", ""), 1, "no subnet subnet-0badf00d"),
+        (spec("", "release: 7.99.0"), 1, "has no emr-7.99.0"),
+        (sound.replace("m5.xlarge", "m5.xlarg"), 1, "offers is m5.xlarge"),
+        (
+            spec("master_instance_type: m7g.xlarge", "release: emr-5.30.0"),
+            1,
+            "not offer m7g.xlarge",
+        ),
+        (format!("{sound}hadoop: {{version: 3.3.6}}"), 1, "has Hadoop 3.4.1"),
+        (format!("{sound}slots: 40"), 1, "too little for its containers"),
+        (spec("ebs: 10 GiB", ""), 1, "raise aws.ebs"),
+        (spec("", "cluster: j-UNKNOWN"), 1, "knows no j-UNKNOWN"),
+        (spec("", &borrowed).replace("m5.", "c5."), 1, "has m5.xlarge nodes"),
+        (spec("profile: nobody", ""), 1, "sign in to AWS"),
+        ("provider: emr".to_owned(), 2, "needs `emr.staging`"),
+        (spec("", "release: emr-5.29.0"), 2, "too old"),
+        (spec("tags: {team: 'a;b'}", ""), 2, "does not take the tag `team`"),
+        (spec("", "idle_timeout: 30s"), 2, "one minute to seven days"),
+        (sound.replace("/bakeoff", "/$(id)"), 2, "letters, digits"),
+    ] {
+        let large = SUITE.replace("2 MB", "4 GB");
+        let scratch = Scratch::with(&[("cluster.yaml", &mistaken), ("large.yaml", &large)]);
+        world.front.fails(&scratch, "doctor cluster.yaml --suite large.yaml", code, &[phrase]);
+    }
+    let refused = world.front.run(&files(&spec("", "service_role: Nobody")), RUN);
+    assert!(!refused.status.success());
+    assert!(!world.front.take_requests().iter().any(|request| is_change(&request.action())));
+}
+
+fn init_describes_a_cluster_without_its_secrets(world: &World) {
+    let properties = json!({
+        "mapreduce.map.memory.mb": "2048",
+        "mapreduce.task.io.sort.mb": "300",
+        "javax.jdo.option.ConnectionPassword": "hunter2",
+    });
+    let id = world.foreign_cluster(json!({
+        "LogUri": "s3n://staging/emr-logs/",
+        "Configurations": [{"Classification": "mapred-site", "Properties": properties}],
+    }));
+    let scratch = Scratch::with(&[]);
+    world.front.json(&scratch, &format!("init --from-emr {id}"));
+    let written = fs::read_to_string(scratch.path("cluster.yaml")).unwrap();
+    for line in
+        [&*format!("cluster: {id}"), "instance_type: m5.xlarge", "map: 2 GiB", "sort.mb: '300'"]
+    {
+        assert!(written.contains(line), "no `{line}` in: {written}");
+    }
+    assert!(!written.contains("hunter2"));
+    world.front.json(&scratch, "doctor cluster.yaml");
+
+    world.emr.end(&id, json!({"State": "TERMINATED"}));
+    world.front.fails(&scratch, "doctor cluster.yaml", 1, &["has ended"]);
+    world.front.json(&scratch, &format!("init like.yaml --from-emr {id}"));
+    world.front.json(&scratch, "doctor like.yaml");
+    world.front.fails(
+        &scratch,
+        "init none.yaml --from-emr j-UNKNOWN",
+        2,
+        &["check the id, the region"],
+    );
+}
+
+fn a_named_profile_wins_over_keys_in_the_environment(world: &World) {
+    let scratch = files(&spec("profile: sandbox", ""));
+    let keys = "[sandbox]\naws_access_key_id = SANDBOX\naws_secret_access_key = x\n";
+    fs::write(scratch.path("credentials"), keys).unwrap();
+    world.front.take_requests();
+    let mut doctor = world.front.command(&scratch, "doctor cluster.yaml");
+    assert!(
+        doctor.env("AWS_SHARED_CREDENTIALS_FILE", "credentials").output().unwrap().status.success()
+    );
+    let requests = world.front.take_requests();
+    assert!(
+        requests.len() > 5
+            && requests.iter().all(|it| it.header("authorization").contains("=SANDBOX/"))
+    );
+}
+
+fn the_order_says_what_the_spec_does(world: &World) {
+    let keys = "spot: true, master_instance_type: m5.xlarge, ebs: 1500 GiB, tags: {team: data}";
+    let more = "name: 'new; $(id) <g>'\nworkers: 3\nslots: 4\nhadoop:\n  properties:\n    \
+                dfs.blocksize: 64m\n    fs.s3.awsSecretAccessKey: hunter2\n";
+    let graviton = spec(keys, "release: 7.10.0").replacen("m5.xlarge", "m7g.xlarge", 1) + more;
+    world.front.arm(Fault::CtrlC, 2);
+    world.front.fails(&files(&graviton), RUN, 1, &["interrupted"]);
+    world.require_clean();
+    let mut requests = world.front.take_requests().into_iter();
+    let order = requests.find(|it| it.action() == "elasticmapreduce:RunJobFlow").unwrap().json();
+    assert_eq!(order["ReleaseLabel"], "emr-7.10.0");
+    assert_eq!(order["AutoTerminationPolicy"]["IdleTimeout"], 1800);
+    let group = |group: &Value| {
+        let disks = &group["EbsConfiguration"]["EbsBlockDeviceConfigs"][0];
+        let [role, market, kind] =
+            ["InstanceRole", "Market", "InstanceType"].map(|it| text(&group[it]));
+        let (volumes, gib) =
+            (&disks["VolumesPerInstance"], &disks["VolumeSpecification"]["SizeInGB"]);
+        format!("{role} {market} {} {kind} {volumes}x{gib}", group["InstanceCount"])
+    };
+    let groups: Vec<_> = items(&order["Instances"]["InstanceGroups"]).iter().map(group).collect();
+    assert_eq!(groups, ["MASTER ON_DEMAND 1 m5.xlarge 2x750", "CORE SPOT 3 m7g.xlarge 2x750"]);
+    let by = |list, key, value| -> BTreeMap<&str, &Value> {
+        items(&order[list]).iter().map(|item| (text(&item[key]), &item[value])).collect()
+    };
+    let (tags, files) =
+        (by("Tags", "Key", "Value"), by("Configurations", "Classification", "Properties"));
+    assert_eq!((text(tags["team"]), text(tags["bakeoff:platform"])), ("data", "new_ __id_ _g_"));
+    assert_eq!(files["hdfs-site"], &json!({"dfs.blocksize": "64m"}));
+    assert_eq!(files["yarn-site"]["yarn.nodemanager.resource.memory-mb"], "4992");
+    assert!(!order.to_string().contains("hunter2"));
+}
+
+struct NoIam;
+
+impl Service for NoIam {
+    fn serve(&self, request: &Request) -> Option<Response> {
+        (request.service() == "iam").then(|| request.refused(403, "AccessDenied", "no"))
+    }
+}
+
+fn roles_that_may_not_be_read_stop_nothing(world: &World) {
+    world.front.add(Arc::new(NoIam));
+    world.front.fails(
+        &files(&spec("", "")),
+        "doctor cluster.yaml",
+        0,
+        &["not checked", "iam:GetRole"],
+    );
+}
+
+#[test]
+fn init_reads_terraforms_outputs_in_each_form() {
+    let outputs = json!({
+        "region": {"value": "eu-west-1"},
+        "bucket": {"value": "ours"},
+        "subnet_ids": {"value": ["subnet-1", "subnet-2"]},
+        "emr_service_role": {"value": "bakeoff-emr"},
+        "emr_instance_profile": {"value": "bakeoff-node"},
+        "emr_service_security_group": {"value": null},
+    });
+    let scratch = Scratch::with(&[
+        ("outputs.json", &outputs.to_string()),
+        ("terraform.tfstate", &json!({"version": 4, "outputs": outputs}).to_string()),
+        ("destroyed.tfstate", r#"{"version": 4, "outputs": {}}"#),
+    ]);
+    let from_powershell = format!("\u{feff}{outputs}");
+    let utf16: Vec<u8> = from_powershell.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(scratch.path("utf16.json"), utf16).unwrap();
+    for (number, source) in
+        ["outputs.json", "terraform.tfstate", ".", "utf16.json"].iter().enumerate()
+    {
+        scratch.json(&format!("init {number}.yaml --from-terraform {source}"));
+        let written = fs::read_to_string(scratch.path(&format!("{number}.yaml"))).unwrap();
+        for line in
+            ["region: eu-west-1", "- subnet-2", "staging: s3://ours/bakeoff", "role: bakeoff-emr"]
+        {
+            assert!(written.contains(line), "no `{line}` in: {written}");
+        }
+    }
+    scratch.json("plan 0.yaml");
+    scratch.fails("init --from-terraform destroyed.tfstate", 2, &["no output `region`"]);
+    scratch.fails("init --from-terraform 0.yaml", 2, &["0.yaml", "not JSON"]);
+}

@@ -1,0 +1,13 @@
+//! The real AWS SDK against moto on loopback, behind a front that is as strict as AWS's documents.
+//! The addresses that moto hands out look real; nothing here connects to them.
+#![cfg(target_os = "linux")]
+
+mod emr;
+mod front;
+mod matrix;
+#[path = "../moto/mod.rs"]
+#[allow(dead_code, reason = "buckets are filled through the front")]
+mod moto;
+#[path = "../scratch/mod.rs"]
+#[allow(dead_code, reason = "commands run through the front")]
+mod scratch;

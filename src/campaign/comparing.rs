@@ -62,9 +62,8 @@ fn grouped(runs: Vec<Measurement>) -> Vec<Contender> {
     for run in runs {
         let is_repeat = |group: &&mut Vec<Measurement>| {
             let other = &group[0];
-            let of_release = |it: &Difference| it.what == "bakeoff";
             other.platform.name == run.platform.name
-                && differences(other, &run).iter().all(of_release)
+                && !differences(other, &run).iter().any(Difference::is_of_platform)
         };
         match groups.iter_mut().find(is_repeat) {
             Some(group) => group.push(run),

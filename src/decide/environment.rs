@@ -10,10 +10,12 @@ use super::measurement::Measurement;
 use super::prices::described;
 use crate::spec::secrets::is_secret;
 use crate::trace::Platform;
+use crate::units::Bytes;
 use crate::warning::Warning;
 
 /// Hosts of one kind report slightly different amounts of memory.
 const SAME_AMOUNT: f64 = 0.01;
+const RELEASE: &str = "bakeoff";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Difference {
@@ -21,6 +23,13 @@ pub struct Difference {
     pub what: String,
     pub before: Option<String>,
     pub after: Option<String>,
+}
+
+impl Difference {
+    /// False for a new release of bakeoff, which measures the same platform.
+    pub fn is_of_platform(&self) -> bool {
+        self.what != RELEASE
+    }
 }
 
 impl Display for Difference {
@@ -55,7 +64,15 @@ pub fn differences(before: &Measurement, after: &Measurement) -> Vec<Difference>
 
 /// These texts get passed on, and a run of an early release may hold a password.
 fn shown(name: &str, value: &Value) -> String {
-    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let is_size = ["memory", "disk", "ebs"].iter().any(|ending| name.ends_with(ending));
+    let text = match (value, value.as_u64()) {
+        (_, Some(count)) if is_size => Bytes(count).to_string(),
+        (Value::String(text), _) => text.clone(),
+        (Value::Array(items), _) => {
+            format!("[{}]", items.iter().map(|item| shown(name, item)).collect::<Vec<_>>().join(" "))
+        }
+        _ => value.to_string(),
+    };
     if is_secret(&format!("{name}={text}")) { "(hidden)".to_owned() } else { text }
 }
 
@@ -63,7 +80,7 @@ fn facts(measurement: &Measurement) -> BTreeMap<String, Value> {
     let platform = Platform { name: String::new(), price: None, ..measurement.platform.clone() };
     let mut record = json!(platform);
     record["workers"] = json!(measurement.workers);
-    record["bakeoff"] = json!(measurement.release);
+    record[RELEASE] = json!(measurement.release);
     let (mut facts, mut open) = (BTreeMap::new(), vec![(String::new(), record)]);
     while let Some((path, value)) = open.pop() {
         match value {

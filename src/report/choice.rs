@@ -70,6 +70,9 @@ fn margin(margin: &Margin) -> String {
     let shown = |value| {
         if margin.unit == "usd" { Usd(value).to_string() } else { Seconds(value).to_string() }
     };
+    if margin.low == margin.high {
+        return String::new();
+    }
     format!("{} to {}", shown(margin.low), shown(margin.high))
 }
 
@@ -79,7 +82,7 @@ pub fn wanted(wanted: &[Wanted]) -> String {
     }
     let row = |run: &Wanted| {
         let what =
-            format!("{} {}", if run.resumes { "resume" } else { "new" }, run.directory.display());
+            format!("{}{}", run.directory.display(), if run.resumes { " (resumed)" } else { "" });
         vec![run.platform.clone(), what, run.estimate_s.to_string(), or_unknown(run.cost_usd)]
     };
     format!(

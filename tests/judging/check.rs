@@ -133,10 +133,12 @@ fn names_stay_text_in_the_files_for_other_tools() {
 }
 
 #[test]
-fn real_runs_of_one_platform_pass_beside_each_other() {
+fn real_runs_pass_beside_each_other_and_a_slowed_platform_does_not() {
     for night in 1..=5 {
         let others: Vec<_> = (1..=5).map(|it| format!("$REPO/results/demo/{it}/new")).collect();
         let line = format!("check {} --baseline {}", others[night - 1], others.join(" "));
         assert_eq!(Scratch::with(&[]).ends(&line, 0)["baseline_nights"], 4);
+        let slowed = Scratch::with(&[]).ends(&line.replacen("new", "old", 1), 3);
+        assert_eq!(slowed["phases"]["spill"]["verdict"], "regression");
     }
 }

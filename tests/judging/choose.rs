@@ -76,11 +76,18 @@ suite: suite.yaml
 
 #[test]
 fn nothing_is_created_without_consent_beyond_the_budget_or_after_a_mistake() {
+    // Should a guard fail, the request goes to the emulator.
+    let Some(moto) = moto::Moto::start() else { return };
     let scratch = among(&[("a", 0.5, 1.0)], "");
     scratch.put("suite.yaml", SUITE);
     scratch.put("emr.yaml", "{provider: emr, workers: 2, node: {instance_type: m5.xlarge}}");
     scratch.put("b.yaml", ON_EMR);
-    let plan = scratch.json("choose b.yaml --dry-run --budget 3");
+    let choose = |flags: &str, code| {
+        let mut command = scratch.command(format!("choose b.yaml {flags}").trim_end());
+        moto.aim(&mut command);
+        ends(command, code)
+    };
+    let plan = choose("--dry-run --budget 3", 0);
     assert_eq!(
         each(&plan["runs"], "platform"),
         ["m5.xlarge hdfs", "m5.xlarge s3", "m6g.xlarge hdfs", "m6g.xlarge s3"]
@@ -100,7 +107,7 @@ fn nothing_is_created_without_consent_beyond_the_budget_or_after_a_mistake() {
         (ON_EMR.replace("old.csv", "{runs: old.csv, prize: 1}"), "did you mean `price`?"),
     ] {
         scratch.put("b.yaml", file);
-        scratch.fails("choose b.yaml", 2, &[phrase]);
+        has(&json!(choose("", 2)["error"].to_string()), phrase);
         assert!(!scratch.path("b-results").exists());
     }
 }

@@ -26,7 +26,7 @@ fn repeats_separate_the_two_variations_and_intervals_hold_the_truth() {
     let (scratch, truth) =
         (Scratch::with(&[]), Truth { between_runs: 0.1, between_tasks: 0.2, ..USUAL });
     let mut held = 0;
-    for trial in 0..30 {
+    for trial in 0..60 {
         for (side, factor) in [(0, 1.0), (1, 0.8)] {
             let seeds = (0..3).map(|cluster| trial * 6 + side * 3 + cluster);
             seeds.for_each(|it| {
@@ -38,7 +38,7 @@ fn repeats_separate_the_two_variations_and_intervals_hold_the_truth() {
         let all = &platforms.as_array().unwrap().iter().find(is_target).unwrap()["phases"]["all"];
         held += u32::from(all["low"].as_f64() < Some(0.8) && all["high"].as_f64() > Some(0.8));
     }
-    assert!((24..30).contains(&held), "{held} of 30");
+    assert!((50..60).contains(&held), "{held} of 60");
     let variation = &scratch.json("compare 0 1")["platforms"][0]["variation"];
     near(&variation["between"], 0.1, 0.02);
     // Each job's 64 phase times vary by 20%, and the long ones count most.

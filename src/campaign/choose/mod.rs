@@ -181,6 +181,8 @@ impl Question {
         }
         let warnings = &mut choice.sizing.warnings;
         warnings.append(&mut self.warnings);
+        // The slots that a comparison assumes play no part in sizing.
+        warnings.extend(comparison.warnings.iter().filter(|it| it.code != "assumed_slots").cloned());
         for model in &models {
             // `unfair` says this of all platforms at once.
             let own = model.fit_warnings.iter().filter(|it| it.code != "different_sharing");

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod levels;
+mod reasons;
 pub mod series;
 mod significance;
 #[cfg(test)]
@@ -26,8 +27,6 @@ const FEWEST_NIGHTS: usize = 3;
 const SETTLED_NIGHTS: usize = 8;
 /// No two nights on real hardware agree more closely, whatever a baseline shows.
 const LEAST_NOISE: f64 = 0.003;
-/// A pass that would have let this many times the smallest change through deserves a warning.
-const BLUNT: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Criteria {
@@ -177,8 +176,10 @@ impl Check {
             );
             return;
         }
-        self.phases =
-            significance::findings(columns, chosen, tonight, &self.criteria).into_iter().collect();
+        let since = |night: &usize| differences(nights[*night], nights[tonight]);
+        let is_new = |fact: &Difference| chosen.iter().all(|night| since(night).contains(fact));
+        let altered = self.environment.iter().any(|fact| fact.is_of_platform() && is_new(fact));
+        self.phases = significance::findings(columns, (chosen, tonight), &self.criteria, altered);
         self.verdict =
             self.phases.values().map(|it| it.verdict).max().unwrap_or(Verdict::Inconclusive);
         self.reason = self.explain();
@@ -194,51 +195,4 @@ impl Check {
             self.warnings.extend(self.bluntness());
         }
     }
-
-    fn explain(&self) -> String {
-        let named = |is_meant: &dyn Fn(&Finding) -> bool| {
-            let meant =
-                self.phases.iter().filter(|(_, it)| it.verdict == self.verdict && is_meant(it));
-            let names =
-                meant.map(|(part, it)| format!("{} {:+.0}%", part.name(), it.change * 100.0));
-            names.collect::<Vec<_>>().join(", ")
-        };
-        let noise = format!("the noise of {} baseline nights", self.baseline_nights);
-        let Criteria { min_change, rule_out, .. } = self.criteria;
-        let suspects = named(&|it| it.change_high < Some(rule_out) || it.change_low > Some(0.0));
-        match self.verdict {
-            Verdict::Pass => {
-                format!(
-                    "no phase is slower both by {}% and by more than {noise}",
-                    percent(min_change)
-                )
-            }
-            Verdict::Regression => format!("{}: slower than {noise} explains", named(&|_| true)),
-            Verdict::Inconclusive if suspects.is_empty() => format!(
-                "{}: {noise} could hide a slowdown of {}%; add nights, or repeats",
-                named(&|_| true),
-                percent(rule_out)
-            ),
-            Verdict::Inconclusive => {
-                format!("{suspects}: unusual, but {noise} could explain it; another run would tell")
-            }
-        }
-    }
-
-    fn bluntness(&self) -> Option<Warning> {
-        let alarms = self.phases.iter().filter_map(|(part, it)| Some((part.name(), it.alarm_at?)));
-        let (part, alarm_at) = alarms.max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let message = format!(
-            "the baseline is noisy or short: {part} would have to be {:.0}% slower to count as a \
-             regression. More nights, more repeats or a quieter machine would sharpen the check.",
-            alarm_at * 100.0
-        );
-        (alarm_at > BLUNT * self.criteria.min_change)
-            .then(|| Warning::new("noisy_baseline", message))
-    }
-}
-
-/// Without the noise of binary fractions.
-fn percent(fraction: f64) -> f64 {
-    (fraction * 1e4).round() / 1e2
 }

@@ -4,6 +4,8 @@
 //! phase alone; each phase beside the others, which takes out the luck that a whole night shares;
 //! and all phases together.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::levels::Column;
@@ -41,7 +43,7 @@ pub struct Finding {
     pub noise: Option<f64>,
     /// The chance that an unchanged platform looks this bad in any phase.
     pub p_value: Option<f64>,
-    /// The least slowdown of this phase alone that would be called a regression.
+    /// The least change that would have been a regression, with the other phases as they were.
     pub alarm_at: Option<f64>,
 }
 
@@ -77,18 +79,22 @@ impl Test {
         (self.chance.tail(self.distance) / self.share).min(1.0)
     }
 
-    fn threshold(self) -> f64 {
-        self.chance.quantile(1.0 - FALSE_ALARMS * self.share)
+    fn threshold(self, risk: f64) -> f64 {
+        self.chance.quantile(1.0 - risk * self.share)
     }
 }
 
 /// A finding for each column. The last column is that of all parts together.
+///
+/// On a platform that was `altered` since the baseline, a real change is far more likely, so less
+/// evidence is asked for. That costs an unchanged platform no false alarm.
 pub fn findings(
     columns: &[Column],
-    nights: &[usize],
-    tonight: usize,
+    (nights, tonight): (&[usize], usize),
     criteria: &Criteria,
-) -> Vec<(Part, Finding)> {
+    altered: bool,
+) -> BTreeMap<Part, Finding> {
+    let risk = if altered { SUSPECT } else { FALSE_ALARMS };
     let (parts, all) = columns.split_at(columns.len() - 1);
     let rows = [nights, &[tonight]].concat();
     let logs: Vec<Vec<f64>> = parts.iter().map(|column| column.logs(&rows)).collect();
@@ -100,10 +106,11 @@ pub fn findings(
         let helps = beside.filter(|_| alone.chance.tail(alone.distance) < UNUSUAL_ALONE);
         let p_value = helps.map_or(1.0, |test| test.p_value()).min(alone.p_value());
         let reach = alone.chance.quantile(0.95);
-        let threshold = beside.map_or(f64::INFINITY, |test| test.threshold().max(reach));
+        let with_others = |test: &Test| alone.distance - test.distance + test.threshold(risk);
+        let threshold = beside.map_or(f64::INFINITY, |test| with_others(test).max(reach));
         let (change, high) = (alone.distance.exp_m1(), (alone.distance + reach).exp_m1());
         let matters = change >= criteria.min_change;
-        let verdict = if matters && p_value <= FALSE_ALARMS {
+        let verdict = if matters && p_value <= risk {
             Verdict::Regression
         } else if (matters && p_value <= SUSPECT) || high >= criteria.rule_out {
             Verdict::Inconclusive
@@ -116,7 +123,7 @@ pub fn findings(
             change_high: Some(high),
             noise: Some(alone.noise),
             p_value: Some(p_value),
-            alarm_at: Some(threshold.min(alone.threshold()).exp_m1().max(criteria.min_change)),
+            alarm_at: Some(threshold.min(alone.threshold(risk)).exp_m1().max(criteria.min_change)),
             ..Finding::untested(column, nights, tonight)
         };
         (column.part, finding)

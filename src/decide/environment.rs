@@ -69,7 +69,10 @@ fn shown(name: &str, value: &Value) -> String {
         (_, Some(count)) if is_size => Bytes(count).to_string(),
         (Value::String(text), _) => text.clone(),
         (Value::Array(items), _) => {
-            format!("[{}]", items.iter().map(|item| shown(name, item)).collect::<Vec<_>>().join(" "))
+            format!(
+                "[{}]",
+                items.iter().map(|item| shown(name, item)).collect::<Vec<_>>().join(" ")
+            )
         }
         _ => value.to_string(),
     };

@@ -94,10 +94,13 @@ pub fn markdown(check: &Check) -> String {
 /// One line that Markdown shows as it is, and in which it finds no link.
 fn escaped(text: &str) -> String {
     let mut escaped = String::new();
-    let mut characters = text.chars().peekable();
+    let mut characters = text.trim_start().chars().peekable();
     while let Some(character) = characters.next() {
         let joins = characters.peek().is_some_and(|next| !next.is_whitespace());
-        if "\\`*_[]<>|#&!~$@".contains(character) || (".:".contains(character) && joins) {
+        let starts_list =
+            "+-.)".contains(character) && escaped.bytes().all(|it| it.is_ascii_digit());
+        let links = ".:".contains(character) && joins;
+        if starts_list || links || "\\`*_[]<>|#&!~$@".contains(character) {
             escaped.push('\\');
         }
         escaped.push(if character.is_control() { ' ' } else { character });

@@ -37,15 +37,6 @@ pub fn text(choice: &Choice) -> String {
         };
         let header = ["platform", "nodes", "predicted", "90% interval", "cost", "margin", "prices"];
         text += &table(&header, 1, sizing.options.iter().map(row));
-        for option in &sizing.options {
-            if let Some(cheaper) = &option.cheaper {
-                let (name, cost) = (&option.platform, or_unknown(cheaper.cost_usd));
-                text += &format!(
-                    "{} nodes of {name} finish so much sooner that they cost less: {cost}.\n",
-                    cheaper.nodes
-                );
-            }
-        }
     }
     if let Some(first) = by_time.first() {
         text += &format!("\nBy time, predicted on {} node(s) of each:\n\n", first.nodes);

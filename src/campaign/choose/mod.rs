@@ -2,29 +2,29 @@
 
 mod lineup;
 pub mod missing;
+mod repeats;
 mod result;
 
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::bench::Measured;
 use crate::decide::Request;
 use crate::decide::choose::{Choice, Entry, choose};
 use crate::decide::compare::{Comparison, Contender, compare};
-use crate::decide::measurement::Measurement;
 use crate::decide::prices::PriceList;
 use crate::decide::size::{Goal, size};
 use crate::error::{Error, Result};
-use crate::model::{self, Method, Model, Side};
+use crate::model::{self, Method, Model};
 use crate::spec::bakeoff::{BakeoffFile, is_yaml};
 use crate::spec::night::Night;
-use crate::store::run::RunDirectory;
 use crate::store::sources;
 use crate::trace::{Platform, Workload};
 use crate::units::Usd;
 use crate::warning::Warning;
 pub use lineup::Lineup;
+use repeats::mixed_runs;
+pub use repeats::side;
 pub use result::recall;
 
 /// A bake-off's file, and the files that it names other than specs and runs.
@@ -182,7 +182,9 @@ impl Question {
         let warnings = &mut choice.sizing.warnings;
         warnings.append(&mut self.warnings);
         // The slots that a comparison assumes play no part in sizing.
-        warnings.extend(comparison.warnings.iter().filter(|it| it.code != "assumed_slots").cloned());
+        warnings
+            .extend(comparison.warnings.iter().filter(|it| it.code != "assumed_slots").cloned());
+        warnings.extend(platforms.iter().filter_map(mixed_runs));
         for model in &models {
             // `unfair` says this of all platforms at once.
             let own = model.fit_warnings.iter().filter(|it| it.code != "different_sharing");
@@ -202,30 +204,4 @@ impl Question {
             models,
         })
     }
-}
-
-/// All of a platform's runs as the repeats of one.
-pub fn side(contender: &Contender) -> Result<Side> {
-    let of_run = |run: &Measurement| match &run.directory {
-        Some(path) => Measured::read(&RunDirectory::open(path)?)?
-            .side()
-            .map(|side| Side { profile: run.profile.clone(), ..side }),
-        None => Ok(Side {
-            coverage: Default::default(),
-            platform: Platform::default(),
-            profile: run.profile.clone(),
-            job_startups: Vec::new(),
-        }),
-    };
-    let mut all = Side { platform: contender.platform.clone(), ..of_run(&contender.runs[0])? };
-    for run in &contender.runs[1..] {
-        let Side { profile, job_startups, .. } = of_run(run)?;
-        let repeats = all.profile.rows.iter().map(|row| row.repeat).max().unwrap_or(0);
-        for mut row in profile.rows {
-            row.repeat = row.repeat.saturating_add(repeats);
-            all.profile.rows.push(row);
-        }
-        all.job_startups.extend(job_startups);
-    }
-    Ok(all)
 }

@@ -1,21 +1,19 @@
 //! Ranks the platforms of a bake-off, and says whether the ranking can be trusted.
 
-use std::collections::BTreeMap;
+mod margins;
 
 use serde::Serialize;
 
-use super::compare::{Comparison, Standing};
-use super::cost::cost;
-use super::measurement::Part;
+use super::compare::Comparison;
 use super::size::{Goal, OutOfReach, Sizing, size};
 use super::{Estimate, Request, predict};
 use crate::error::Result;
 use crate::trace::{Platform, Workload};
-use crate::units::{Seconds, Usd};
+use crate::units::Usd;
+use crate::warning::Warning;
+pub use margins::Margin;
+use margins::{Scales, rivals};
 
-/// A judgement: how far, at 90%, real jobs may gain otherwise than benchmarks on one platform.
-/// No number of benchmarks narrows it.
-const TRANSFER: f64 = 0.07;
 const MOST_CLUSTERS: usize = 10;
 
 /// One platform, and the question that sizes it.
@@ -51,17 +49,6 @@ pub struct Timing {
     pub cost_usd: Option<Usd>,
 }
 
-/// A 90% interval for ranking. It leaves out the doubts that move all platforms alike, such as the
-/// simulator's error, and so is narrower than the prediction's.
-#[derive(Debug, Serialize)]
-pub struct Margin {
-    pub platform: String,
-    /// `usd` for the option's cost; `s` for its time in `by_time`, where no option has a price.
-    pub unit: &'static str,
-    pub low: f64,
-    pub high: f64,
-}
-
 #[derive(Debug, Serialize)]
 pub struct FurtherRun {
     pub platforms: Vec<String>,
@@ -89,6 +76,11 @@ pub fn choose(
         );
         OutOfReach { platform: option.platform, limit, curve: option.curve }
     }));
+    for option in &sizing.options {
+        let notes = option.cost.iter().filter(|cost| cost.total.is_some()).flat_map(|it| &it.notes);
+        let warning = |note| Warning::new("price_note", format!("{}: {note}", option.platform));
+        sizing.warnings.extend(notes.map(warning));
+    }
     let nodes =
         sizing.options.iter().map(|option| option.point.nodes).max().unwrap_or(goal.max_nodes);
     // A platform whose tasks find no room on so few nodes is in `out_of_reach`, with the reason.
@@ -108,83 +100,9 @@ pub fn choose(
         by_time,
         margins: Vec::new(),
     };
-    choice.weigh(&Scales { entries, comparison, mix: mix(workload) });
+    choice.weigh(&Scales::new(workload, entries, comparison));
     choice.verdict = choice.sentence();
     Ok(choice)
-}
-
-/// The workload's task time in each part.
-fn mix(workload: &Workload) -> BTreeMap<Part, Seconds> {
-    let works =
-        || workload.jobs.iter().flat_map(|job| job.tasks()).filter_map(|task| task.work.as_ref());
-    Part::each().map(|part| (part, works().map(|work| part.of(work)).sum())).collect()
-}
-
-struct Scales<'a> {
-    entries: &'a [Entry<'a>],
-    comparison: &'a Comparison,
-    mix: BTreeMap<Part, Seconds>,
-}
-
-impl Scales<'_> {
-    /// The logarithm of the factor by which this platform's time may be off beside the others',
-    /// once it has been measured on at least so many clusters.
-    fn reach(&self, standing: &Standing, clusters: usize) -> f64 {
-        if standing.platform == self.comparison.baseline {
-            return 0.0;
-        }
-        let (mut time, mut doubt) = (0.0, 0.0);
-        for (part, own) in &self.mix {
-            if let Some(ratio) = standing.phases.get(part).and_then(|it| it.ratio) {
-                time += own.0 * ratio.ratio;
-                doubt += own.0 * ratio.ratio * ratio.reach();
-            }
-        }
-        let measured = if time > 0.0 { doubt / time } else { standing.speed.reach() };
-        let had = standing.runs.len();
-        TRANSFER.hypot(measured * (had as f64 / clusters.max(had) as f64).sqrt())
-    }
-
-    /// Options without a price cannot be set beside those with one, and have no margin.
-    fn margins(&self, choice: &Choice, clusters: usize) -> Vec<Margin> {
-        let options = &choice.sizing.options;
-        let by_cost = options.first().is_some_and(|best| best.point.cost_usd.is_some());
-        let margins = options.iter().filter_map(|option| {
-            let name = &option.platform;
-            let entry = self.entries.iter().find(|it| it.platform.name == *name)?;
-            let reach = self
-                .reach(self.comparison.platforms.iter().find(|it| it.platform == *name)?, clusters);
-            let at = |factor: f64| {
-                if by_cost {
-                    let time = option.point.makespan.estimate * factor;
-                    Some(
-                        cost(entry.platform, entry.request.prices, option.point.nodes, time)
-                            .total?
-                            .0,
-                    )
-                } else {
-                    Some(
-                        choice.by_time.iter().find(|it| it.platform == *name)?.makespan.estimate.0
-                            * factor,
-                    )
-                }
-            };
-            let unit = if by_cost { "usd" } else { "s" };
-            Some(Margin {
-                platform: name.clone(),
-                unit,
-                low: at((-reach).exp())?,
-                high: at(reach.exp())?,
-            })
-        });
-        margins.collect()
-    }
-}
-
-/// The platforms whose margin is not clear of the first one's.
-fn rivals(margins: &[Margin]) -> Vec<String> {
-    let close = margins.iter().skip(1).filter(|other| other.low <= margins[0].high);
-    close.map(|other| other.platform.clone()).collect()
 }
 
 impl Choice {
@@ -224,7 +142,9 @@ impl Choice {
             return "No platform meets the deadline within the limits.".to_owned();
         };
         let (name, point) = (&best.platform, &best.point);
-        let price = point.cost_usd.map(|cost| format!(" for {cost}")).unwrap_or_default();
+        let bound =
+            if best.cost.as_ref().is_some_and(|it| !it.complete) { "at least " } else { "" };
+        let price = point.cost_usd.map(|cost| format!(" for {bound}{cost}")).unwrap_or_default();
         let figures = format!(
             "{} node(s) of {name} are predicted to take {}{price}",
             point.nodes, point.makespan.estimate
@@ -237,6 +157,15 @@ impl Choice {
             ),
             None => format!("Choose {name}: {figures}."),
         };
+        let larger = self.sizing.options.iter().filter_map(|it| Some((it, it.cheaper.as_ref()?)));
+        let larger =
+            larger.filter_map(|(it, size)| Some((size.cost_usd?, size.nodes, &it.platform)));
+        let cheapest = larger.min_by(|a, b| a.0.0.total_cmp(&b.0.0));
+        if let Some((cost, nodes, name)) = cheapest.filter(|it| Some(it.0) < point.cost_usd) {
+            sentence += &format!(
+                " More nodes than the deadline needs cost less still: {cost} on {nodes} of {name}."
+            );
+        }
         let unpriced = self.sizing.options.iter().filter(|option| option.point.cost_usd.is_none());
         let unpriced: Vec<&str> = unpriced.map(|option| option.platform.as_str()).collect();
         if point.cost_usd.is_none() {

@@ -1,0 +1,49 @@
+//! Several runs of one platform, taken together.
+
+use crate::bench::Measured;
+use crate::decide::compare::Contender;
+use crate::decide::environment::{Difference, differences};
+use crate::decide::measurement::Measurement;
+use crate::error::Result;
+use crate::model::Side;
+use crate::store::run::RunDirectory;
+use crate::trace::Platform;
+use crate::warning::Warning;
+
+/// A spec can give another platform on another day, as when the machine's JDK is upgraded.
+pub fn mixed_runs(Contender { platform, runs }: &Contender) -> Option<Warning> {
+    runs.iter().find_map(|run| {
+        let change = differences(&runs[0], run).into_iter().find(Difference::is_of_platform)?;
+        let message = format!(
+            "{}: {} and {} count as repeats, but differ ({change}). Remove the one that no longer holds.",
+            platform.name, runs[0].label, run.label
+        );
+        Some(Warning::new("mixed_runs", message))
+    })
+}
+
+/// All of a platform's runs as the repeats of one.
+pub fn side(contender: &Contender) -> Result<Side> {
+    let of_run = |run: &Measurement| match &run.directory {
+        Some(path) => Measured::read(&RunDirectory::open(path)?)?
+            .side()
+            .map(|side| Side { profile: run.profile.clone(), ..side }),
+        None => Ok(Side {
+            coverage: Default::default(),
+            platform: Platform::default(),
+            profile: run.profile.clone(),
+            job_startups: Vec::new(),
+        }),
+    };
+    let mut all = Side { platform: contender.platform.clone(), ..of_run(&contender.runs[0])? };
+    for run in &contender.runs[1..] {
+        let Side { profile, job_startups, .. } = of_run(run)?;
+        let repeats = all.profile.rows.iter().map(|row| row.repeat).max().unwrap_or(0);
+        for mut row in profile.rows {
+            row.repeat = row.repeat.saturating_add(repeats);
+            all.profile.rows.push(row);
+        }
+        all.job_startups.extend(job_startups);
+    }
+    Ok(all)
+}

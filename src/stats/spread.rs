@@ -8,7 +8,7 @@ use super::{mean, std_dev};
 
 /// Few rows cannot show that columns are unequally noisy, so this part of what chance could hide
 /// is taken to be there.
-const HIDDEN_INEQUALITY: f64 = 0.3;
+const HIDDEN_INEQUALITY: f64 = 0.15;
 
 /// The standard deviation of an error, as estimated with so many degrees of freedom.
 #[derive(Clone, Copy, Debug)]

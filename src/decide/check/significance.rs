@@ -16,11 +16,11 @@ use crate::stats::{mean, median};
 use crate::units::Seconds;
 
 /// Of an unchanged platform's nights, at most these shares are called a regression, or suspect.
-const FALSE_ALARMS: f64 = 0.004;
+const FALSE_ALARMS: f64 = 0.005;
 const SUSPECT: f64 = 0.04;
 /// Each kind of test's share of those risks.
-const ALONE: f64 = 0.75;
-const BESIDE_OTHERS: f64 = 0.17;
+const ALONE: f64 = 0.8;
+const BESIDE_OTHERS: f64 = 0.12;
 const TOGETHER: f64 = 0.08;
 /// Beside faster phases an unchanged one looks slow, so it must also be this unusual alone.
 const UNUSUAL_ALONE: f64 = 0.05;

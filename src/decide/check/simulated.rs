@@ -124,6 +124,7 @@ fn a_thousand_nights_of_each_kind() {
         ("shared, 5 nights", World { nights: 5, ..SHARED }, false),
         ("shared, 3 nights", World { nights: 3, ..SHARED }, false),
         ("own, from 1% to 15%", World { own: unequal, ..INDEPENDENT }, false),
+        ("the same, 5 nights", World { own: unequal, nights: 5, ..INDEPENDENT }, false),
     ];
     let mut missed = Vec::new();
     for (name, world, is_enough) in worlds {

@@ -36,6 +36,7 @@ fn platforms_are_ranked_by_cost_and_by_time_and_the_result_is_stored() {
 
     let stored: Value = serde_json::from_str(&scratch.text("b-results/result.json")).unwrap();
     assert_eq!((&stored["version"], &stored["file"]), (&json!(1), &json!("../b.yaml")));
+    assert!(scratch.text("b-results/report.html").contains("Choose cheap"));
     let sized = scratch.json("size jobs.csv --deadline 10min --model b-results/models/cheap.json");
     assert_eq!(sized["options"][0]["estimate_s"], stored["options"][0]["estimate_s"]);
 }
@@ -161,6 +162,8 @@ fn the_shipped_files_and_the_first_version_keep_opening() {
     let result = scratch
         .json("choose $REPO/tests/fixtures/formats/bakeoff-v1/bakeoff.yaml --no-run --out out");
     assert_eq!((&result["recommended"], &result["unmeasured"]), (&json!("new"), &json!(["lz4"])));
+    scratch.json("report $REPO/tests/fixtures/formats/bakeoff-v1 -o page.html");
+    assert!(scratch.text("page.html").contains("Not measured yet: lz4."));
 }
 
 #[test]

@@ -69,7 +69,8 @@ fn mean_correlation(columns: &[Vec<f64>]) -> f64 {
         let with = |other: &Vec<f64>| one.covariance(other) / (std_dev(one) * std_dev(other));
         columns[..index].iter().map(with)
     });
-    mean(&pairs.filter(|it| it.is_finite()).collect::<Vec<_>>()).max(0.0).min(1.0)
+    let known: Vec<f64> = pairs.filter(|it| it.is_finite()).collect();
+    if known.is_empty() { 0.0 } else { mean(&known).clamp(0.0, 1.0) }
 }
 
 #[cfg(test)]

@@ -71,7 +71,8 @@ impl World {
     fn rates(&self, trials: usize) -> [f64; 3] {
         let trial = |trial: usize| {
             let mut rng = seeded(trial as u64);
-            let badness = |night: usize| if (night + 5) % self.bad_every == 0 { 1.5 } else { 1.0 };
+            let badness =
+                |night: usize| if (night + 5).is_multiple_of(self.bad_every) { 1.5 } else { 1.0 };
             let baseline: Vec<_> =
                 (0..self.nights).map(|it| self.night(|_| badness(it), &mut rng)).collect();
             [1.0, SLOWDOWN].map(|factor| {

@@ -1,5 +1,6 @@
 //! Answers: how long, on how many nodes, for how much, and how far they can be trusted.
 
+mod arrivals;
 pub mod chain;
 pub mod check;
 pub mod choose;
@@ -14,7 +15,6 @@ mod replays;
 mod request;
 mod scenario;
 pub mod size;
-mod succession;
 mod uncertainty;
 pub mod validate;
 mod warnings;

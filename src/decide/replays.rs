@@ -15,6 +15,8 @@ use crate::units::Seconds;
 /// workloads, which are also the cheap ones.
 const TASK_BUDGET: usize = 30_000;
 const MOST_REPLAYS: usize = 48;
+/// Where keys hash matters far more than when heartbeats fall.
+const MOST_REHASHED_REPLAYS: usize = 200;
 /// Fewer varied replays than this tell less than the rule of thumb in `luck_by_rule`.
 const FEWEST_VARIED: usize = 8;
 /// How far, as a logarithm, a task's learnt fixed cost may be off.
@@ -63,7 +65,8 @@ impl Scenario<'_> {
     /// Fails with the index of a job that finds no room on so few nodes.
     pub(super) fn times(&self, nodes: u32) -> Result<Times, usize> {
         let cluster = self.cluster_of(nodes);
-        let affordable = (TASK_BUDGET / self.task_count()).min(MOST_REPLAYS);
+        let most = if self.repartitions() { MOST_REHASHED_REPLAYS } else { MOST_REPLAYS };
+        let affordable = (TASK_BUDGET / self.task_count()).min(most);
         let is_chancy = cluster.heartbeat > Seconds::ZERO || self.repartitions();
         let asked = self.replays.map(|count| count as usize);
         let plain = asked.unwrap_or(if is_chancy { affordable.max(1) } else { 1 });

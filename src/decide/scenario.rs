@@ -2,7 +2,7 @@
 
 use super::request::{MAX_TASKS, Request, check_changes};
 use super::uncertainty::Doubt;
-use super::{prices, succession, warnings};
+use super::{prices, warnings};
 use crate::error::{Error, Result};
 use crate::sim::learn::{self, Basis, Executors, Learnt, Target, Transfer};
 use crate::sim::{Cluster, JobPlan, Room, Scheduler, what_if};
@@ -134,34 +134,6 @@ impl<'a> Scenario<'a> {
         for (entry, plan) in self.entries.iter().zip(&mut self.plan).filter(|it| it.0.scale != 1.0)
         {
             what_if::scale_data(plan, entry.scale);
-        }
-        Ok(())
-    }
-
-    /// Gives each job its queue, its start and the jobs that it follows.
-    fn arrange(&mut self, request: &Request) -> Result<()> {
-        let mut queues = indexmap::IndexSet::new();
-        for (entry, plan) in self.entries.iter().zip(&mut self.plan) {
-            let queue =
-                entry.line.and_then(|line| line.queue.as_deref()).or(entry.job.queue.as_deref());
-            plan.queue = queues.insert_full(queue.unwrap_or("default")).0 as u32;
-        }
-        let weight =
-            |queue: &&str| request.night.and_then(|night| night.queues.get(*queue).copied());
-        self.cluster.queues = queues.iter().map(|queue| weight(queue).unwrap_or(1.0)).collect();
-        let Some(night) = request.night else {
-            let jobs: Vec<&Job> = self.entries.iter().map(|entry| entry.job).collect();
-            let gap = request.chain_gap.unwrap_or(succession::USUAL_GAP);
-            self.warnings.extend(succession::link(&jobs, &mut self.plan, gap));
-            return Ok(());
-        };
-        self.warnings.extend(warnings::about_queues(night, self.cluster.scheduler, &queues));
-        for ((line, after), plan) in
-            night.jobs.iter().zip(night.dependencies()?).zip(&mut self.plan)
-        {
-            plan.arrival = line.start.map_or(Seconds::ZERO, |start| start.0);
-            plan.pause = line.pause.map_or(Seconds::ZERO, |pause| pause.0);
-            plan.after = after;
         }
         Ok(())
     }

@@ -9,6 +9,8 @@ use crate::units::Seconds;
 
 /// The microbenchmark's records are this long, and it computes once for each.
 pub const RECORD_BYTES: f64 = 100.0;
+/// Tasks that read less than this generate their data or sleep, and their ratios mean nothing.
+const LEAST_INPUT: f64 = 1e4;
 /// A parameter is outside a suite when it is this many times beyond either end.
 const BEYOND: f64 = 2.0;
 
@@ -90,18 +92,19 @@ fn observe_tasks(stage: &Stage, tasks: &[Task]) -> Vec<Observation> {
         written += map_output_bytes.max(shuffle_write_bytes).0 as f64 + output_bytes.0 as f64;
     }
     let input = read + shuffled;
-    let computation = is_timed.then(|| user_code.0 / input * RECORD_BYTES);
+    let selectivity = (input >= LEAST_INPUT * count).then_some(written / input);
+    let computation = selectivity.filter(|_| is_timed).map(|_| user_code.0 / input * RECORD_BYTES);
     // Spark and Tez call every task a map; one that mostly reads a shuffle acts as a reduce.
     let values = if stage.kind == TaskKind::Reduce || shuffled > read {
         vec![
             (Parameter::ReduceComputation, computation),
-            (Parameter::ReduceSelectivity, Some(written / input)),
+            (Parameter::ReduceSelectivity, selectivity),
         ]
     } else {
         vec![
             (Parameter::InputSize, Some(input / count)),
             (Parameter::MapComputation, computation),
-            (Parameter::MapSelectivity, Some(written / input)),
+            (Parameter::MapSelectivity, selectivity),
         ]
     };
     let known = values.into_iter().filter(|_| input > 0.0 && task_time > Seconds::ZERO);

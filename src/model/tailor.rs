@@ -96,6 +96,9 @@ pub fn tailor(seen: &[Observation], shape: Shape, calibration: Calibration) -> R
     let ratios = (0.0, MOST_SELECTIVITY);
     map_output.choose(map_output.is_narrow(), ratios, |ratio| ratio, &mut warnings);
     reduce_output.choose(false, ratios, |ratio| ratio, &mut warnings);
+    for output in [&mut map_output, &mut reduce_output] {
+        output.values.extend(output.values.is_empty().then_some(1.0));
+    }
     // Tasks take their values in turn, so the largest input may meet the largest computation.
     let mean_size = sizes.values.iter().sum::<f64>() / sizes.values.len() as f64;
     let reduce_size = mean_size * map_output.largest() * f64::from(maps) / f64::from(reduces);
@@ -103,10 +106,6 @@ pub fn tailor(seen: &[Observation], shape: Shape, calibration: Calibration) -> R
         |size: f64| (0.0, LONGEST_COMPUTATION.0 * RECORD_BYTES / size.max(INPUT_SIZES.0));
     map_work.choose(false, affordable(sizes.largest()), to_steps, &mut warnings);
     reduce_work.choose(false, affordable(reduce_size), to_steps, &mut warnings);
-    sizes.values.truncate(maps as usize);
-    if reduce_output.values.is_empty() {
-        reduce_output.values.push(1.0);
-    }
     for work in [&mut map_work, &mut reduce_work] {
         work.values.iter_mut().for_each(|steps| *steps = steps.round());
         work.values.extend(work.values.is_empty().then_some(0.0));

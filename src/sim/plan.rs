@@ -13,6 +13,11 @@ pub fn slowdown(load: f64) -> f64 {
     (1.0 + (load * load) * (load * load)).sqrt().sqrt()
 }
 
+/// The inverse of [`slowdown`].
+pub fn load_that_slows(times: f64) -> f64 {
+    (times.powi(4) - 1.0).max(0.0).sqrt().sqrt()
+}
+
 /// Jobs in the order in which they are served when they arrive together.
 pub type Plan = [JobPlan];
 

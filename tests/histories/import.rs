@@ -70,6 +70,16 @@ fn version_1_is_read_and_a_later_one_is_refused() {
 }
 
 #[test]
+fn version_2_keeps_each_reduces_keys() {
+    let stored = String::from_utf8(fixture("workload-v2.jsonl")).unwrap();
+    let desk = Desk::with("w", stored.clone());
+    desk.run("import w -o again").says(0, &[]);
+    let tasks = |text: &str| text.lines().skip(2).map(str::to_owned).collect::<Vec<_>>();
+    assert_eq!(tasks(&desk.text("again")), tasks(&stored));
+    assert!(stored.lines().last().unwrap().contains(",60045],"));
+}
+
+#[test]
 fn a_history_is_never_written_over() {
     let desk = histories();
     desk.run("import -o in/spark.log in/tez.txt").says(2, &["would replace this history"]);

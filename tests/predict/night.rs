@@ -97,3 +97,15 @@ fn mistakes_in_a_night_are_named() {
         scratch.fails("predict n.yaml --nodes 1", 2, &[phrase]);
     }
 }
+
+#[test]
+fn weights_that_decide_nothing_are_warned_of() {
+    let is_warned = |scheduler: &str, queue: &str| {
+        let night = format!(
+            "night: 1\nscheduler: {scheduler}\nqueues: {{{queue}: 3}}\njobs: [{{name: a, run: 1, queue: etl}}]\n"
+        );
+        let scratch = Scratch::with(&[("n.yaml", &night), ("p.csv", &profile(&[(&[1], &[])]))]);
+        warns(&scratch.json("predict n.yaml p.csv --nodes 1"), "queues_unused")
+    };
+    assert!(is_warned("fifo", "etl") && is_warned("fair", "elt") && !is_warned("fair", "etl"));
+}

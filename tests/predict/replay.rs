@@ -54,6 +54,16 @@ fn crowded_tasks_speed_up_when_spread_and_waiting_ones_do_not() {
 }
 
 #[test]
+fn a_node_with_much_memory_gives_its_tasks_no_more_cpu_than_it_has() {
+    let job = Recorded { maps_ms: vec![60_000; 32], reduces_ms: vec![], ..Recorded::numbered(1) };
+    let spec = "provider: ssh\nnode: {vcpus: 4, memory: 128 GiB}\n";
+    let scratch = with_history(&[job], &[("roomy.yaml", spec)]);
+    let time = number(&makespan(&scratch, "history --cluster roomy.yaml --nodes 1"));
+    // 32 minutes of CPU on four threads.
+    assert!((450.0..510.0).contains(&time), "{time}");
+}
+
+#[test]
 fn the_interval_widens_away_from_what_was_observed() {
     let scratch = with_history(&[Recorded::numbered(1)], &[]);
     let width = |options| {
@@ -141,4 +151,13 @@ fn every_real_history_is_replayed_and_spark_fills_its_nodes() {
         makespan(&scratch, &format!("{query} --nodes 6")),
         makespan(&scratch, &format!("{query} --executors 12"))
     );
+}
+
+#[test]
+fn points_among_semicolons_are_decimal_only_if_other_cells_show_it() {
+    let table = |cells: &str| format!("{HEADER}1,1,map,{cells},0,0,,,\n").replace(',', ";");
+    let files = [("clear.csv", table("1.500,997.25,1.25")), ("unclear.csv", table("1.500,997,1"))];
+    let scratch = Scratch::with(&files.each_ref().map(|it| (it.0, &*it.1)));
+    assert_near(&makespan(&scratch, "clear.csv --nodes 1 --slots 1,1"), 1.0, 1e-9);
+    scratch.fails("predict unclear.csv --nodes 1", 2, &["ambiguous"]);
 }

@@ -43,7 +43,7 @@ pub struct Question {
     /// A job submitted within this time of the end of its user's last one waits for that one [default: 10s]
     #[arg(long, value_name = "T")]
     chain_gap: Option<Seconds>,
-    /// How many replays to average [default: up to 48, fewer for large workloads]
+    /// How many replays to average [default: up to 200, fewer for large workloads]
     #[arg(long, value_name = "N")]
     replays: Option<u32>,
     /// Prices and instance types in place of the built-in ones; see `bakeoff prices`

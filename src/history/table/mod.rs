@@ -31,6 +31,8 @@ pub struct Table {
     /// Cells up to the last required column.
     least_cells: usize,
     decimal_comma: bool,
+    /// Whether `1.500` could be fifteen hundred.
+    point_may_group: bool,
 }
 
 impl Table {
@@ -66,9 +68,13 @@ impl Table {
     ) -> Self {
         let last_required = header.iter().rposition(|name| required.contains(&name.as_str()));
         let least_cells = last_required.map_or(0, |place| place + 1);
+        let (decimal_comma, point_may_group) = Default::default();
         let mut table =
-            Self { text, separator, header, preamble, least_cells, decimal_comma: false };
+            Self { text, separator, header, preamble, least_cells, decimal_comma, point_may_group };
         table.decimal_comma = separator != b',' && table.shows_decimal_commas();
+        // Files with semicolons come from places where a point sets thousands apart.
+        table.point_may_group =
+            table.decimal_comma || (separator == b';' && !table.shows_decimal_points());
         table
     }
 
@@ -102,6 +108,16 @@ impl Table {
     /// Whether some cell shows it beyond doubt, as `1,5` and `1.500.000` do and `1,500` does not.
     fn shows_decimal_commas(&self) -> bool {
         self.rows().flatten().any(|row| row.record.iter().any(number::has_decimal_comma))
+    }
+
+    /// One column of `1.5` and the like could be names, so it takes two.
+    fn shows_decimal_points(&self) -> bool {
+        let mut first = None;
+        self.rows().flatten().any(|row| {
+            let cells = row.record.iter().enumerate();
+            let mut showing = cells.filter(|(_, cell)| number::has_decimal_point(cell));
+            showing.any(|(column, _)| *first.get_or_insert(column) != column)
+        })
     }
 }
 

@@ -4,10 +4,17 @@ use super::Table;
 
 pub fn has_decimal_comma(cell: &str) -> bool {
     let has_grouping_points = could_be_grouped(cell.trim(), '.') && cell.matches('.').count() > 1;
-    has_grouping_points
-        || cell.trim().split_once(',').is_some_and(|(whole, fraction)| {
-            is_digits(whole) && is_digits(fraction) && !could_be_grouped(cell.trim(), ',')
-        })
+    has_grouping_points || has_decimal_mark(cell, ',')
+}
+
+pub fn has_decimal_point(cell: &str) -> bool {
+    has_decimal_mark(cell, '.')
+}
+
+fn has_decimal_mark(cell: &str, mark: char) -> bool {
+    cell.trim().split_once(mark).is_some_and(|(whole, fraction)| {
+        is_digits(whole) && is_digits(fraction) && !could_be_grouped(cell.trim(), mark)
+    })
 }
 
 fn is_digits(text: &str) -> bool {
@@ -29,8 +36,7 @@ pub fn parse(cell: &str, table: &Table) -> Result<f64, &'static str> {
     const AMBIGUOUS: &str = "is ambiguous: its mark could set decimals or thousands apart";
     let plain =
         |text: &str| text.parse().ok().filter(|n: &f64| n.is_finite()).ok_or("is not a number");
-    // Files with semicolons come from places where a point sets thousands apart.
-    if (table.decimal_comma || table.separator == b';') && could_be_grouped(cell, '.') {
+    if table.point_may_group && could_be_grouped(cell, '.') {
         return Err(AMBIGUOUS);
     }
     if let Ok(number) = plain(cell) {

@@ -18,7 +18,7 @@ const PRIOR_SPREAD: f64 = 0.3;
 /// With no sign of contention, a node could run this many times what it holds at full speed.
 const HEADROOM: f64 = 1.5;
 const MOST_SAMPLES: usize = 128;
-pub const USUAL_VARIATION: f64 = 0.1;
+const USUAL_VARIATION: f64 = 0.1;
 
 /// A node's processing power, in cores that each run one thread.
 pub fn power(platform: &Platform) -> Option<f64> {
@@ -42,6 +42,12 @@ pub fn size(stage: &Stage, task: &Task) -> f64 {
 pub struct Contention {
     pub load: f64,
     pub variation: f64,
+    /// The hardware threads that a task kept busy.
+    pub cpu_share: f64,
+}
+
+impl Contention {
+    pub const UNKNOWN: Self = Self { load: 0.0, variation: USUAL_VARIATION, cpu_share: 0.0 };
 }
 
 struct Sample {
@@ -87,6 +93,7 @@ pub fn learn(
     let sum = |value: &dyn Fn(&Sample) -> f64| samples.iter().map(value).sum::<f64>();
 
     let wall = sum(&|it| it.wall);
+    let cpu_share = if has_cpu { sum(&|it| it.cpu) / wall } else { 0.0 };
     let roomy = node.places * HEADROOM;
     // What held the maps back may or may not hold the reduces back: halfway, until they show.
     let mut expected = node.load_of_maps.map_or(roomy, |load| (roomy / load).sqrt().min(roomy));
@@ -109,7 +116,7 @@ pub fn learn(
         samples.retain(|it| (it.size - usual).abs() <= 0.25 * usual);
     }
     if samples.len() < 5 {
-        return Contention { load: 1.0 / expected, variation: USUAL_VARIATION };
+        return Contention { load: 1.0 / expected, variation: USUAL_VARIATION, cpu_share };
     }
     let stretches: Vec<f64> = samples.iter().map(|it| (it.wall / alone(it)).ln()).collect();
     let scatter = |full_speed: f64| {
@@ -130,5 +137,5 @@ pub fn learn(
     let candidates = (0..=16).map(|step| roomy.powf(f64::from(step) / 16.0));
     let scored = std::iter::once(expected).chain(candidates).map(|it| (doubt(it), it));
     let full_speed = scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(expected, |best| best.1);
-    Contention { load: 1.0 / full_speed, variation: scatter(full_speed).min(0.3) }
+    Contention { load: 1.0 / full_speed, variation: scatter(full_speed).min(0.3), cpu_share }
 }

@@ -36,7 +36,9 @@ pub fn main_attempt<'t>(seen: &Seen, task: &'t Task) -> Option<(&'t Attempt, Spa
 /// What an early reduce's start and shuffle needed, to judge by the CPU that it used.
 pub fn early_fetch(task: &Task, attempt: &Attempt, jvm_start: Seconds) -> Seconds {
     let after = attempt.finished.zip(attempt.shuffled).map(|(end, shuffled)| end - shuffled);
-    jvm_start + after.map_or(Seconds::ZERO, |after| (task.counters.cpu - after).max(Seconds::ZERO))
+    // The collector runs on several threads, so it uses more CPU than the time that it takes.
+    let cpu = task.counters.cpu - task.counters.gc;
+    jvm_start + after.map_or(Seconds::ZERO, |after| (cpu - after).max(Seconds::ZERO))
 }
 
 impl Reader<'_> {

@@ -7,7 +7,7 @@ use super::rooms::{Basis, Rooms};
 use super::spans::{Span, most_at_once};
 use super::timeline::Ran;
 use super::{Executors, Sharing, Study, Target, Transfer, delays};
-use crate::sim::{ExecutorPlan, JobPlan, Room, StagePlan, TaskPlan, slowdown};
+use crate::sim::{ExecutorPlan, JobPlan, Room, StagePlan, TaskPlan, load_that_slows, slowdown};
 use crate::trace::{Engine, Platform, Stage, Task, TaskKind};
 use crate::units::{Bytes, Seconds};
 
@@ -175,7 +175,7 @@ impl Study<'_> {
     }
 
     /// A task's load on a node of another platform that holds `places` of them. Where either
-    /// side's cores are unknown, a full node there is taken to be as crowded as a full node was.
+    /// side's cores are unknown, a full node there is taken to be at least as crowded as a full node was.
     fn load_on(
         &self,
         platform: Option<&Platform>,
@@ -187,7 +187,11 @@ impl Study<'_> {
         let Some(platform) = platform else { return learnt.load };
         let source = target.transfer.map(|it| it.from).or(target.source);
         let by_power = source.and_then(power).zip(power(platform)).map(|(from, to)| from / to);
-        learnt.load * by_power.unwrap_or(self.places(stage).unwrap_or(places) / places)
+        let by_places = learnt.load * self.places(stage).unwrap_or(places) / places;
+        // However many containers fit in memory, they get no more CPU than the node has.
+        let crowding = platform.hardware.vcpus.map(|it| places * learnt.cpu_share / f64::from(it));
+        let by_cpu = crowding.map_or(0.0, load_that_slows) / places;
+        by_power.map_or(by_places.max(by_cpu), |ratio| learnt.load * ratio)
     }
 
     /// The slopes were measured on full nodes, so they turn a shared time into a shared time.

@@ -189,7 +189,7 @@ impl<'a> Study<'a> {
                     };
                     contention::learn(seen, stage, company, study.pace.jvm_start, &node)
                 }
-                None => Contention { load: 0.0, variation: contention::USUAL_VARIATION },
+                None => Contention::UNKNOWN,
             });
         }
         study

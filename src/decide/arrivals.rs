@@ -1,10 +1,10 @@
-//! Jobs that a script or a query submitted one after another.
-//!
-//! Replayed at their recorded times, such jobs would queue behind each other on slower nodes, and
-//! wait for nothing on faster ones.
+//! When each job is submitted, and to which queue.
 
 use rustc_hash::FxHashMap;
 
+use super::scenario::Scenario;
+use super::{Request, warnings};
+use crate::error::Result;
 use crate::history::settings::SUBMITTED_BY_BAKEOFF;
 use crate::sim::JobPlan;
 use crate::trace::Job;
@@ -12,11 +12,44 @@ use crate::units::Seconds;
 use crate::warning::Warning;
 
 /// A client that waits for a job submits the next within a few seconds.
-pub const USUAL_GAP: Seconds = Seconds(10.0);
+const USUAL_GAP: Seconds = Seconds(10.0);
+
+impl Scenario<'_> {
+    /// Gives each job its queue, its start and the jobs that it follows.
+    pub(super) fn arrange(&mut self, request: &Request) -> Result<()> {
+        let mut queues = indexmap::IndexSet::new();
+        for (entry, plan) in self.entries.iter().zip(&mut self.plan) {
+            let queue =
+                entry.line.and_then(|line| line.queue.as_deref()).or(entry.job.queue.as_deref());
+            plan.queue = queues.insert_full(queue.unwrap_or("default")).0 as u32;
+        }
+        let weight =
+            |queue: &&str| request.night.and_then(|night| night.queues.get(*queue).copied());
+        self.cluster.queues = queues.iter().map(|queue| weight(queue).unwrap_or(1.0)).collect();
+        let Some(night) = request.night else {
+            let jobs: Vec<&Job> = self.entries.iter().map(|entry| entry.job).collect();
+            let gap = request.chain_gap.unwrap_or(USUAL_GAP);
+            self.warnings.extend(chain(&jobs, &mut self.plan, gap));
+            return Ok(());
+        };
+        self.warnings.extend(warnings::about_queues(night, self.cluster.scheduler, &queues));
+        for ((line, after), plan) in
+            night.jobs.iter().zip(night.dependencies()?).zip(&mut self.plan)
+        {
+            plan.arrival = line.start.map_or(Seconds::ZERO, |start| start.0);
+            plan.pause = line.pause.map_or(Seconds::ZERO, |pause| pause.0);
+            plan.after = after;
+        }
+        Ok(())
+    }
+}
 
 /// Makes a job follow its user's last one, if it was submitted less than `gap` after that ended
 /// and while the user had no other running. `jobs` are in order of arrival.
-pub fn link(jobs: &[&Job], plans: &mut [JobPlan], gap: Seconds) -> Option<Warning> {
+///
+/// At their recorded times, a script's jobs would queue behind each other on slower nodes, and
+/// wait for nothing on faster ones.
+fn chain(jobs: &[&Job], plans: &mut [JobPlan], gap: Seconds) -> Option<Warning> {
     let mut last_to_end = FxHashMap::<Option<&str>, usize>::default();
     let mut guessed = Vec::new();
     for (index, (job, plan)) in jobs.iter().zip(plans).enumerate() {

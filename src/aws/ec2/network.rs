@@ -20,6 +20,8 @@ pub enum Exit {
     InternetGateway,
     /// A NAT, a transit gateway or the like, or an endpoint such as S3's.
     Private,
+    /// A route whose gateway was removed.
+    BlackHole,
 }
 
 impl Ec2 {
@@ -74,7 +76,7 @@ impl Ec2 {
 fn exit(route: &Xml) -> Option<Exit> {
     let everywhere = route.text("destinationCidrBlock") == "0.0.0.0/0";
     match route.text("gatewayId") {
-        _ if route.text("state") == "blackhole" => None,
+        _ if route.text("state") == "blackhole" => Some(Exit::BlackHole),
         gateway if gateway.starts_with("igw-") => everywhere.then_some(Exit::InternetGateway),
         gateway => (everywhere || gateway.starts_with("vpce-")).then_some(Exit::Private),
     }

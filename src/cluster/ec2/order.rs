@@ -120,6 +120,8 @@ pub fn subnets(spec: &ClusterSpec, ec2: &Ec2, machines: [&Machine; 2]) -> Result
         offers.push((name, ec2.zones_offering(name)?));
     }
     let objection = |subnet: &Subnet, exits: Option<Vec<Exit>>| {
+        // A default VPC is taken to have the gateway that it came with, unless a route says not.
+        let exits = exits.filter(|exits| !exits.is_empty() || !spec.aws.subnets.is_empty());
         let lacks = |exit| exits.as_ref().is_some_and(|exits| !exits.contains(&exit));
         if let Some((name, _)) = offers.iter().find(|(_, zones)| !zones.contains(&subnet.zone)) {
             Some(format!("is in {}, where {name} is not offered", subnet.zone))

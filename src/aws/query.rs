@@ -73,7 +73,9 @@ impl Query {
         let body = form_urlencoded::Serializer::new(String::new())
             .extend_pairs([("Action", name), ("Version", self.version)])
             .extend_pairs(parameters)
-            .finish();
+            .finish()
+            // As the SDKs do: emulators check the signature against the form encoded afresh.
+            .replace('*', "%2A");
         let unanswered = |code: &str, error: BoxError| Failure {
             action,
             code: code.to_owned(),

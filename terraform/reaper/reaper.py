@@ -1,7 +1,7 @@
 """Ends the EMR clusters and EC2 instances of expired bakeoff leases, and nothing else.
 
-A resource is a lease's if it carries the lease's tags and is also named after it, so a copy that
-somebody made with its tags is safe.
+A resource is a lease's if it carries the lease's tags and is also named after it, so what merely
+inherited those tags is safe.
 """
 
 from __future__ import annotations

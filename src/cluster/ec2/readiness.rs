@@ -47,10 +47,10 @@ pub fn identify(
     private: bool,
     say: &dyn Fn(&str),
 ) -> Result<Vec<Identified>> {
+    say("waiting for the instances to start and show their host keys");
     let mut found = BTreeMap::new();
     wait::until(START, || {
         going_on(lease)?;
-        say(&format!("waiting for instances to start ({} of {})", found.len(), nodes.len()));
         let instances = ec2.instances(&name_for(&lease.id))?;
         for (place, node) in nodes.iter().enumerate() {
             let Some(instance) = instances.iter().find(|it| it.id == node.id) else { continue };

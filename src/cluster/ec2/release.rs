@@ -26,7 +26,7 @@ pub struct Claim {
 }
 
 /// A resource is a lease's if it both carries the lease's tag and is named after it. EMR's
-/// instances, which inherit the tag, are not; nor is a copy that somebody made with its tags.
+/// instances, which inherit the tag, are not.
 fn owner<'a>(name: &str, tags: &'a Tags) -> Option<&'a str> {
     tags.get(tags::LEASE).map(String::as_str).filter(|id| name == name_for(id))
 }

@@ -24,7 +24,14 @@ fn what_init_writes_can_be_planned_and_is_never_overwritten() {
 #[test]
 fn every_shipped_spec_and_suite_can_be_planned() {
     let scratch = Scratch::with(&[]);
-    for spec in ["clusters/local", "clusters/emr", "clusters/on-prem", "demo/old", "demo/new"] {
+    for spec in [
+        "clusters/local",
+        "clusters/ec2",
+        "clusters/emr",
+        "clusters/on-prem",
+        "demo/old",
+        "demo/new",
+    ] {
         for suite in ["quick", "full", "paper", "$REPO/specs/demo/suite.yaml"] {
             let plan = scratch.json(&format!("plan $REPO/specs/{spec}.yaml --suite {suite}"));
             assert!(plan["estimate_s"].as_f64().unwrap() > 60.0, "{spec} {suite}");

@@ -2,12 +2,18 @@
 //! The addresses that moto hands out look real; nothing here connects to them.
 #![cfg(target_os = "linux")]
 
+mod ec2;
 mod emr;
 mod front;
+#[path = "../hosts/mod.rs"]
+#[allow(dead_code, reason = "the ssh provider's tests use the rest")]
+mod hosts;
 mod matrix;
 #[path = "../moto/mod.rs"]
 #[allow(dead_code, reason = "buckets are filled through the front")]
 mod moto;
+mod policy;
 #[path = "../scratch/mod.rs"]
 #[allow(dead_code, reason = "commands run through the front")]
 mod scratch;
+mod terraform;

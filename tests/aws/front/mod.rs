@@ -52,7 +52,7 @@ struct State {
 }
 
 pub struct Front {
-    moto: Moto,
+    pub moto: Moto,
     pub upstream: Upstream,
     pub endpoint: String,
     /// What bakeoff's pauses are multiplied by.

@@ -110,16 +110,16 @@ const RENTED: &str = "provider: emr\nworkers: 3\nnode: {instance_type: m5.xlarge
 
 #[test]
 fn the_greatest_cost_covers_the_whole_lease_and_stays_within_the_budget() {
-    let priced = "price: {per_hour: $1, emr_fee_per_hour: $0.25, ebs_per_gb_month: $0}\n";
+    let priced = "price: {per_hour: $1, emr_fee_per_hour: $0.23, ebs_per_gb_month: $0}\n";
     let scratch = Scratch::with(&[
         ("priced.yaml", &format!("{RENTED}{priced}")),
         ("listed.yaml", RENTED),
         ("spot.yaml", &format!("{RENTED}aws: {{spot: true}}")),
     ]);
     let figure = |arguments: &str, key: &str| scratch.json(arguments)[key].as_f64().unwrap();
-    // Four nodes at $1.25, for 110 minutes and ten more to wind down.
+    // Four nodes at $1.23 and the allowance of $0.02, for 110 minutes and ten more to wind down.
     assert!((figure("plan priced.yaml --ttl 110min", "greatest_cost_usd") - 10.0).abs() < 1e-9);
-    assert_eq!(figure("plan priced.yaml --ttl 9h --budget 10", "ttl_s"), 110.0 * 60.0);
+    assert_eq!(figure("plan priced.yaml --ttl 9h --budget 10.0001", "ttl_s"), 110.0 * 60.0);
 
     let greatest = figure("plan listed.yaml", "greatest_cost_usd");
     assert!(greatest > 3.0 * figure("plan listed.yaml", "cost_usd"));

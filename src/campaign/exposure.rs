@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::plan::Plan;
-use crate::decide::cost::cost;
+use crate::decide::cost::{Item, cost};
 use crate::decide::prices::PriceList;
 use crate::error::{Error, Result};
 use crate::spec::{ClusterSpec, Suite};
@@ -18,6 +18,8 @@ const WINDING_DOWN: Seconds = Seconds(600.0);
 /// Bounds for what the price file does not know. They are allowances, not prices.
 const EBS_ALLOWANCE: Usd = Usd(0.25);
 const ESTIMATED_FEE_ALLOWANCE: f64 = 1.5;
+/// For an hour of a node's public address and root volume.
+const NODE_ALLOWANCE: Usd = Usd(0.02);
 
 pub type Runs<'a> = [(&'a ClusterSpec, &'a Suite)];
 
@@ -67,11 +69,11 @@ fn hourly_ceiling(spec: &ClusterSpec, prices: Option<&PriceList>) -> Option<Usd>
     // Owned machines whose power is unknown still have the price that they were bought for.
     items[0].per_hour?;
     let counted = items.iter().filter(|item| item.per_hour.is_some() || spec.rents_nodes());
-    counted
-        .map(|item| {
-            Some(item.per_hour? * if item.estimated { ESTIMATED_FEE_ALLOWANCE } else { 1.0 })
-        })
-        .sum()
+    let bound = |item: &Item| {
+        Some(item.per_hour? * if item.estimated { ESTIMATED_FEE_ALLOWANCE } else { 1.0 })
+    };
+    let rented_nodes = if spec.rents_nodes() { spec.workers + 1 } else { 0 };
+    Some(counted.map(bound).sum::<Option<Usd>>()? + NODE_ALLOWANCE * f64::from(rented_nodes))
 }
 
 impl Exposure {

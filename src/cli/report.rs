@@ -83,16 +83,16 @@ impl Args {
         let mut inputs = Inputs::take_from(self.question.paths());
         inputs.models.extend(self.target.model.clone());
         let has_workload = !self.question.paths().is_empty();
-        let loaded = self.question.load(output)?;
+        let mut loaded = self.question.load(output)?;
+        let workload = has_workload.then(|| std::mem::take(&mut loaded.workload));
         let brief = Brief {
-            workload: has_workload.then_some(&loaded.workload),
             request: Request { nodes: self.nodes, ..self.question.request(&loaded) },
             clusters: &self.target.clusters()?,
             goal: self.target.goal(),
             baseline: self.baseline.clone(),
             is_series: self.series,
         };
-        let dossier = Dossier::gather(named, &inputs, &brief)?;
+        let dossier = Dossier::gather(named, &inputs, workload, &brief)?;
         if dossier.outlook.is_none() && brief.goal.deadline.is_some() {
             return Err(Error::input("there is a deadline, but no workload to meet it")
                 .remedy("name your jobs' histories as well"));

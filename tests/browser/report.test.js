@@ -72,7 +72,7 @@ before(async () => {
   browser = await launch();
   const emr = inRepository("specs/clusters/emr.yaml");
   const night = inRepository("specs/nights/example.csv");
-  pages.demo = report("demo.html", inRepository("results/demo/1"));
+  pages.demo = report("demo.html", inRepository("results/demo/1"), "--scale-data", "10");
   pages.sizing = report("sizing.html", night, "--cluster", emr, "--deadline", "1h");
   pages.series = report("series.html", "--series", ...[1, 2, 3, 4, 5].map((n) => inRepository(`results/demo/${n}/new`)));
   pages.hostile = report("hostile.html", profile("<b>old.csv", 2), profile("=new.csv", 1));
@@ -116,7 +116,7 @@ test("a tooltip follows the pointer, and a finger", async () => {
     await page.mouse.move(1, 1);
     assert.equal(await tooltip.isVisible(), false);
     await dot[act]({ force: true });
-    assert.match(await tooltip.textContent(), /^wordcount\nmeasured: 18\.0 s\npredicted: /);
+    assert.match(await tooltip.textContent(), /^wordcount on new\nmeasured: 18\.0 s\npredicted: /);
     const { x, width } = await tooltip.boundingBox();
     assert.ok(x >= 0 && x + width <= PHONE.width);
   }
@@ -152,7 +152,7 @@ test("an exported chart stands alone, and says that it is predicted", async () =
   assert.equal(name, "time-against-nodes.svg");
   const { elements, words } = await parseSvg(page, text);
   assert.deepEqual(elements.sort(), SVG_ELEMENTS.toSorted());
-  assert.ok(words.includes("Time against nodes predicted") && words.includes("deadline 1 h 00 min"));
+  assert.ok(words.includes("Time against nodes predicted") && words.includes("deadline 1 h"));
   assert.ok(words.some((word) => word.includes("predicted cost: $")));
   assert.deepEqual(troubles, []);
   await page.close();

@@ -13,7 +13,7 @@ fn bash_completes_commands_and_their_options() {
     std::fs::write(scratch.path("script"), script).unwrap();
     for (typed, completed) in [("repo", "report"), ("report --dead", "--deadline")] {
         let ask = format!(
-            "source script; COMP_WORDS=(bakeoff {typed}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
+            "source ./script; COMP_WORDS=(bakeoff {typed}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \
              _bakeoff bakeoff ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}; echo $COMPREPLY"
         );
         let answer = Command::new("bash").args(["-c", &ask]).current_dir(scratch.path("")).output();

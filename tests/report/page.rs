@@ -65,7 +65,7 @@ fn a_demo_s_page_has_the_demo_s_own_predictions_and_the_same_bytes_each_time() {
         "sizing comparison fits phases timeline accuracy distributions provenance"
     );
     assert!(
-        report.recommendation().starts_with("new does the most work"),
+        report.recommendation().starts_with("On the benchmarks, new does the most work"),
         "{}",
         report.recommendation()
     );
@@ -106,10 +106,10 @@ fn the_recommendation_is_what_size_answers() {
     let (nodes, cost) = (&best["nodes"], best["cost_usd"].as_f64().unwrap());
     let sentence = report.recommendation();
     assert!(sentence.starts_with(&format!("Use {nodes} nodes of emr")), "{sentence}");
-    assert!(sentence.ends_with(&format!("about ${cost:.2}.")), "{sentence}");
+    assert!(sentence.ends_with(&format!("cost ${cost:.2} + unknown.")), "{sentence}");
     assert!(report.figure("Time against nodes").contains("deadline 2 min"));
     assert!(report.figure("Cost against nodes").contains("stroke-dasharray"));
-    assert!(report.html.contains("the EMR fee is estimated"));
+    assert!(report.html.contains("The EMR fee is estimated"));
 
     let late = Report::of(&scratch, "history --deadline 5s");
     assert!(late.recommendation().starts_with("No cluster"), "{}", late.recommendation());
@@ -123,6 +123,18 @@ fn what_is_simulated_is_hatched_and_what_was_recorded_is_not() {
     assert!(report.figure("Simulated").contains("#hatch"));
     assert!(report.figure("The heaviest jobs").contains("badge estimated"));
     assert!(report.html.contains("Cost against nodes is unknown"));
+}
+
+#[test]
+fn jobs_far_apart_do_not_make_one_node_look_enough() {
+    let mut scratch = platforms();
+    with_history(&mut scratch, Jhist::numbered(9000));
+    let report = Report::of(&scratch, "history");
+    let sentence = report.recommendation();
+    assert!(
+        sentence.contains("the heaviest job is") && sentence.contains("help up to about"),
+        "{sentence}"
+    );
 }
 
 #[test]
@@ -149,7 +161,7 @@ fn a_series_names_the_night_on_which_a_slowdown_began() {
     let report = Report::of(&scratch, "nights");
     assert!(report.sections().starts_with("trend"));
     assert!(
-        report.recommendation().contains("is a regression: spill +"),
+        report.recommendation().contains("is a regression, with spill +"),
         "{}",
         report.recommendation()
     );

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Benchmarked, Decision, Dossier, Fit, Inputs, Jobs, Outlook, runs};
 use crate::campaign::choose::{Bakeoff, side};
-use crate::campaign::{comparing, demo, measurements, nightly, validation};
+use crate::campaign::{comparing, measurements, nightly, validation};
 use crate::decide::Request;
 use crate::decide::check::Criteria;
 use crate::decide::compare::{Contender, compare};
@@ -12,15 +12,11 @@ use crate::decide::size::Goal;
 use crate::error::Result;
 use crate::model::{self, Method, Model};
 use crate::store;
-use crate::trace::{Job, Platform, Workload};
+use crate::trace::{Platform, Workload};
 use crate::warning::Warning;
-
-/// A run's stand-in for a workload is its last job, grown to about this many maps.
-const STAND_IN_MAPS: usize = 400;
 
 /// What the user asked for, besides the files.
 pub struct Brief<'a> {
-    pub workload: Option<&'a Workload>,
     pub request: Request<'a>,
     pub clusters: &'a [Platform],
     pub goal: Goal,
@@ -46,6 +42,7 @@ impl Dossier {
         dossier.jobs = Some(Jobs::of(&question.workload));
         dossier.decision = Some(Decision {
             verdict: choice.verdict,
+            is_too_close: !choice.too_close_to_call.is_empty(),
             by_time: choice.by_time,
             max_cost: max_cost_usd,
         });
@@ -53,7 +50,12 @@ impl Dossier {
         Ok(dossier)
     }
 
-    pub fn gather(named: Vec<PathBuf>, inputs: &Inputs, brief: &Brief) -> Result<Self> {
+    pub fn gather(
+        named: Vec<PathBuf>,
+        inputs: &Inputs,
+        workload: Option<Workload>,
+        brief: &Brief,
+    ) -> Result<Self> {
         let mut dossier = Self { inputs: named, ..Self::default() };
         for path in &inputs.experiments {
             dossier.experiments.extend(validation::of_path(path)?.cases);
@@ -73,10 +75,12 @@ impl Dossier {
         dossier.add_fits(&platforms, models)?;
         dossier.fits.extend(stored.into_iter().map(|model| Fit { model, timings: Vec::new() }));
 
-        if let Some(workload) = brief.workload {
+        if let Some(mut workload) = workload {
+            workload.platform =
+                workload.platform.or(platforms.first().map(|it| it.platform.clone()));
             dossier.add_workload(workload, brief, platforms.len() > 1)?;
         } else if let Some(own) = platforms.first().map(runs::own_jobs).transpose()?.flatten() {
-            dossier.add_stand_in(own, brief, platforms.len())?;
+            dossier.add_own_jobs(own, brief, platforms.len())?;
         }
         let of_fits = dossier.fits.iter().flat_map(|fit| {
             let own = fit.model.fit_warnings.iter();
@@ -149,68 +153,5 @@ impl Dossier {
             }
         }
         Ok(())
-    }
-
-    fn add_workload(
-        &mut self,
-        workload: &Workload,
-        brief: &Brief,
-        with_baseline: bool,
-    ) -> Result<()> {
-        self.jobs = Some(Jobs::of(workload));
-        self.look_ahead(workload, brief, brief.request, with_baseline)
-    }
-
-    fn add_stand_in(&mut self, mut own: Workload, brief: &Brief, platforms: usize) -> Result<()> {
-        let is_profile = own.workers.is_none();
-        if is_profile && platforms == 1 {
-            return self.add_workload(&own, brief, false);
-        }
-        self.jobs = Some(Jobs::of(&own));
-        let mut request = brief.request;
-        self.stand_in = Some("the benchmark suite".to_owned());
-        if !is_profile && let Some(job) = own.jobs.pop() {
-            let maps = job.stages.first().map_or(0, |stage| stage.tasks.len());
-            let growth = (STAND_IN_MAPS / maps.max(1)).max(1) as f64;
-            let growth = request.scale_data.unwrap_or(growth);
-            let name = job.name.clone().unwrap_or(job.id.clone());
-            self.stand_in = Some(format!("{name} with {growth} times its data"));
-            request = demo::grown(&job, growth, request);
-            own.jobs = vec![Job { id: name, ..job }];
-        }
-        self.look_ahead(&own, brief, request, true)
-    }
-
-    /// What cannot be predicted is a caveat, unless a prediction was asked for.
-    fn look_ahead(
-        &mut self,
-        workload: &Workload,
-        brief: &Brief,
-        request: Request,
-        with_baseline: bool,
-    ) -> Result<()> {
-        let models: Vec<&Model> = self.fits.iter().map(|fit| &fit.model).collect();
-        let mut candidates = request.for_each(&models, brief.clusters)?;
-        let is_asked_for = brief.goal.deadline.is_some() || models.len() + brief.clusters.len() > 0;
-        if with_baseline && !models.is_empty() {
-            candidates.push(request);
-        }
-        match Outlook::of(workload, &candidates, &brief.goal) {
-            Ok(outlook) => self.add_outlook(outlook),
-            Err(error) if is_asked_for => return Err(error),
-            Err(error) => {
-                let message = format!("nothing could be predicted, since {}", error.cause);
-                self.warnings.push(Warning::new("no_prediction", message));
-            }
-        }
-        Ok(())
-    }
-
-    fn add_outlook(&mut self, outlook: Outlook) {
-        self.warnings.extend(outlook.sizing.warnings.clone());
-        let cost = outlook.predictions.first().and_then(|it| it.cost.as_ref());
-        let notes = cost.iter().filter(|cost| cost.total.is_some()).flat_map(|cost| &cost.notes);
-        self.warnings.extend(notes.map(|note| Warning::new("cost", note)));
-        self.outlook = Some(outlook);
     }
 }

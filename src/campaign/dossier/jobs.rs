@@ -10,7 +10,7 @@ use crate::trace::{Job, Status, Task, Workload};
 use crate::units::Seconds;
 
 const REPLAYED: usize = 20;
-const DRAWN: usize = 3;
+const DRAWN: usize = 2;
 
 pub struct Jobs {
     /// Heaviest first.

@@ -5,6 +5,7 @@ mod inputs;
 mod jobs;
 mod outlook;
 mod runs;
+mod subject;
 
 use std::path::PathBuf;
 
@@ -21,6 +22,7 @@ pub use inputs::Inputs;
 pub use jobs::{Jobs, Timeline};
 pub use outlook::Outlook;
 pub use runs::{Benchmarked, Fit, Timing};
+pub use subject::StandIn;
 
 #[derive(Default)]
 pub struct Dossier {
@@ -36,16 +38,15 @@ pub struct Dossier {
     pub check: Option<Check>,
     pub jobs: Option<Jobs>,
     pub outlook: Option<Outlook>,
-    /// What the outlook is for, if no workload was named.
-    pub stand_in: Option<String>,
+    pub stand_in: Option<StandIn>,
     pub decision: Option<Decision>,
-    /// The gravest first.
     pub warnings: Vec<Warning>,
 }
 
 /// What a bake-off adds to its sizing.
 pub struct Decision {
     pub verdict: String,
+    pub is_too_close: bool,
     pub by_time: Vec<choose::Timing>,
     pub max_cost: Option<Usd>,
 }
@@ -54,9 +55,5 @@ impl Dossier {
     /// The first run of each platform.
     pub fn platforms(&self) -> impl Iterator<Item = &Measurement> {
         self.runs.chunk_by(|a, b| a.run.platform.name == b.run.platform.name).map(|it| &it[0].run)
-    }
-
-    pub fn subject(&self) -> &str {
-        self.stand_in.as_deref().unwrap_or("the workload")
     }
 }

@@ -5,6 +5,7 @@ use crate::decide::{Prediction, Request, Span, predict, timeline};
 use crate::error::Result;
 use crate::trace::Workload;
 use crate::units::Seconds;
+use crate::warning::Warning;
 
 /// Sizing for a deadline that every size meets gives the curves, and chooses nothing.
 const ANY_TIME: Seconds = Seconds(1e12);
@@ -38,7 +39,14 @@ impl Outlook {
         let first = candidates.first().map(|it| Request { nodes: nodes.or(it.nodes), ..*it });
         let predictions: Vec<Prediction> = found.into_iter().map(|it| it.0).collect();
         sizing.deadline = None;
-        sizing.warnings = predictions.iter().flat_map(|it| it.warnings.clone()).collect();
+        let named = |it: &Prediction| {
+            let platform =
+                if predictions.len() > 1 { format!("{}: ", it.platform) } else { String::new() };
+            Vec::from_iter(
+                it.warnings.iter().map(|it| Warning::new(&it.code, platform.clone() + &it.message)),
+            )
+        };
+        sizing.warnings = predictions.iter().flat_map(named).collect();
         let timeline = first.map_or(Ok(Vec::new()), |request| timeline(workload, &request))?;
         Ok(Self { sizing, has_deadline: false, predictions, timeline })
     }

@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::chart::Basis::{Measured, Predicted};
-use super::chart::{Axis, Chart, DARK, Ink, Key, Unit, histogram};
+use super::chart::{Axis, Chart, DARK, Ink, Key, TALL, Unit, histogram};
 use super::table::Table;
 use super::{LONGEST_TEXT, ends, shortened};
 use crate::campaign::dossier::Dossier;
@@ -87,13 +87,13 @@ fn group(title: &str, remark: &str, outcomes: &[Outcome]) -> Markup {
     let errors: Vec<f64> = outcomes.iter().map(Outcome::error).collect();
     let both_ways = errors.iter().chain(&[0.1]).flat_map(|error| [*error, -error.min(1.0)]);
     let x = Axis::linear("error; above 0, the prediction is too long", Unit::Change, both_ways);
-    let spread = histogram(&x, Unit::Change, &errors, "jobs", Ink::series(0, Predicted));
+    let spread = histogram(&x, Unit::Change, &errors, "jobs", Ink::series(0, Predicted), TALL);
     html! {
         h3 { (title) }
         p { (in_words(outcomes)) " " (remark) }
         div.charts {
             (scatter(shown))
-            (spread.tall().figure("Distribution of the errors", &[]))
+            (spread.figure("Distribution of the errors", &[]))
         }
         details {
             summary { "Job by job" }

@@ -29,7 +29,11 @@ pub fn section(dossier: &Dossier, palette: &Palette) -> Markup {
         .collect();
     let ends = |ratio: Ratio| Some((ratio.low, ratio.high));
     html! {
-        p { (comparison.verdict) " Every ratio is to " (baseline) ", and a bar is its 90% interval." }
+        p {
+            @if dossier.leading_outlook().is_some() { (comparison.verdict) " " }
+            "A node's work counts both how fast a task is and how many it runs at once. "
+            "Every ratio is to " (baseline) ", and a bar is its 90% interval."
+        }
         div.charts {
             div {
                 (work("Work for each node", comparison, palette, |it| Some(it.speed)))
@@ -41,6 +45,7 @@ pub fn section(dossier: &Dossier, palette: &Palette) -> Markup {
             .text("Platform", |it| &it.platform)
             .number("Work for each node", Unit::Ratio, Measured, |it| it.speed.ratio)
             .interval(Unit::Ratio, Measured, |it| ends(it.speed))
+            .number("Tasks at once", Unit::Count, None, |it| it.slots.map(f64::from))
             .number("A node's hour", Unit::Usd, None, |it| Some(it.usd_per_node_hour?.0))
             .number("Work for each dollar", Unit::Ratio, Measured, |it| Some(it.per_dollar?.ratio))
             .text("Explained by", |it| it.explained_by.as_ref().map_or("", |it| it.phase.name()))
@@ -100,7 +105,7 @@ fn by_phase(comparison: &Comparison, palette: &Palette) -> Markup {
     for Standing { platform, .. } in others {
         chart.key(Key::Dot, palette.ink(platform, Measured), platform);
     }
-    chart.figure("Time in each phase", &[Measured])
+    chart.figure("A task's time in each phase", &[Measured])
 }
 
 fn forest(meaning: &str, rows: &[&str], marks: &[Mark], palette: &Palette) -> Chart {

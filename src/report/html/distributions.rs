@@ -4,14 +4,14 @@ use maud::{Markup, html};
 
 use super::Palette;
 use super::chart::Basis::{self, Estimated, Measured};
-use super::chart::{Axis, Chart, DARK, Ink, Key, Unit, counts, histogram};
+use super::chart::{Axis, Chart, DARK, FLAT, Ink, Key, TALL, Unit, counts, histogram};
 use crate::campaign::dossier::{Dossier, Fit, Jobs};
 use crate::model::parameters::{Parameter, RECORD_BYTES};
 use crate::model::{Model, Term};
 use crate::stats::quantile;
 use crate::trace::PhaseOrigin;
 
-const SLOPE_BINS: usize = 60;
+const SLOPE_BINS: usize = 36;
 /// The share of the values at each end that may lie beyond an axis.
 const TAIL: f64 = 0.005;
 
@@ -81,8 +81,8 @@ fn errors(fit: &Fit, palette: &Palette) -> Markup {
         [-reach, reach],
     );
     let ink = palette.ink(&fit.model.target.name, Estimated);
-    let chart = histogram(&x, Unit::Change, &errors, "timings", ink);
-    chart.tall().figure("Errors of the fit, in single tasks' phases", &[])
+    let chart = histogram(&x, Unit::Change, &errors, "timings", ink, TALL);
+    chart.figure("Errors of the fit, in single tasks' phases", &[])
 }
 
 fn parameters(jobs: &Jobs, model: Option<&Model>) -> Markup {
@@ -130,8 +130,9 @@ fn spread(
         return html! {};
     }
     let x = Axis::log(axis, unit, values.iter().copied().chain(suite.into_iter().flatten()));
-    let mut chart = histogram(&x, unit, values, "tasks", Ink::series(0, basis));
+    let mut chart = histogram(&x, unit, values, "tasks", Ink::series(0, basis), FLAT);
     if let Some([least, most]) = suite {
+        chart.band(&[(least, 0.0, f64::MAX), (most, 0.0, f64::MAX)], DARK);
         chart.moment(least, "");
         chart.moment(most, "");
         chart.key(Key::Line, Ink::new(DARK, Measured), "the range of the benchmarks");

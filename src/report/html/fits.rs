@@ -19,11 +19,14 @@ const POINTS_IN_A_PLOT: usize = 250;
 const UNFOLDED: usize = 2;
 
 pub fn section(fits: &[Fit], palette: &Palette) -> Markup {
+    if fits.is_empty() {
+        return html! {};
+    }
     let most = (POINTS / (8 * fits.len().max(1))).min(POINTS_IN_A_PLOT);
     html! {
         p {
-            "The same task ran on both platforms, and each dot is its time in one phase. "
-            "The dashed line is the model, which every prediction for that platform uses. "
+            "The same task ran on both platforms, and each dot is its time in one phase; grey ones are outliers. "
+            "The dashed line is the model, and the title gives its slope: 0.80× is a fifth less time. "
             "Below the thin diagonal, the second platform is the faster."
         }
         @for (index, fit) in fits.iter().enumerate() {
@@ -97,7 +100,7 @@ fn plot(fit: &Fit, phase: Phase, most: usize, palette: &Palette) -> Markup {
     let x = Axis::linear(&title(&model.source.name), Unit::Seconds, xs).sparse();
     let y = Axis::linear(&title(&model.target.name), Unit::Seconds, ys).sparse();
     let diagonal = x.high.min(y.high);
-    let mut chart = Chart::new(x, y).sized(230.0, 130.0);
+    let mut chart = Chart::small(x, y);
     let ink = palette.ink(&model.target.name, Measured);
     chart.rule((0.0, 0.0), (diagonal, diagonal), "");
     let steps = (0..=8).map(|step| range[0] + (range[1] - range[0]) * f64::from(step) / 8.0);

@@ -1,8 +1,9 @@
 //! One HTML page about a dossier, which needs no network. All markup goes through maud, which
-//! escapes every value; only the three constant sheets and the script are inserted as they are.
+//! escapes every value; only the two constant style sheets and the script are inserted as they are.
 
 mod accuracy;
 mod answer;
+mod caveats;
 mod chart;
 mod comparison;
 mod distributions;
@@ -23,6 +24,8 @@ use sha2::{Digest, Sha256};
 use super::inspection::counted;
 use crate::campaign::dossier::Dossier;
 use crate::decide::Estimate;
+use crate::decide::cost::Cost;
+use crate::units::Seconds;
 use answer::Answer;
 use chart::{Basis, Ink};
 
@@ -137,6 +140,18 @@ fn shortened(text: &str, characters: usize) -> String {
 fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+/// `2 h` for `2 h 00 min`, as people write a deadline.
+fn round_time(time: Seconds) -> String {
+    time.to_string().replace(" 00 min", "").replace(" 00 s", "").replace(".0 s", " s")
+}
+
+fn prices(cost: &Cost) -> String {
+    match cost.region.as_ref().or(cost.date.as_ref()) {
+        Some(_) => super::cost::provenance(cost),
+        None => "as stated, undated".to_owned(),
+    }
 }
 
 fn ends(time: &Estimate) -> Option<(f64, f64)> {

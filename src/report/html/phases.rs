@@ -70,7 +70,13 @@ pub fn section(dossier: &Dossier) -> Markup {
     let summaries = dossier.jobs.as_ref().map_or(&[][..], |jobs| &jobs.summaries);
     let whole = dossier.jobs.as_ref().filter(|_| summaries.len() > 1).and_then(Shares::of_all);
     let each = summaries.iter().filter_map(|job| {
-        Shares::of_time(job.name.as_deref().unwrap_or(&job.id), &job.time, job.phase_origin)
+        let name = job.name.as_deref().unwrap_or(&job.id);
+        let twins = summaries.iter().take(MOST_BARS).filter(|it| it.name.as_deref() == Some(name));
+        let name = match job.id.rsplit('_').next().filter(|_| twins.count() > 1) {
+            Some(number) => format!("{number} {name}"),
+            None => name.to_owned(),
+        };
+        Shares::of_time(&name, &job.time, job.phase_origin)
     });
     let jobs: Vec<Shares> = whole.into_iter().chain(each).take(MOST_BARS).collect();
     let rows: Vec<&Shares> = platforms.iter().chain(&jobs).collect();

@@ -5,14 +5,14 @@ use maud::{Markup, html};
 use super::chart::Basis::{Measured, Predicted};
 use super::chart::{Axis, Chart, Ink, Key, Unit};
 use super::table::Table;
-use super::{Palette, ends};
+use super::{Palette, caveats, ends, prices, round_time, shortened};
 use crate::campaign::dossier::{Dossier, Outlook};
 use crate::decide::Prediction;
 use crate::decide::choose::Timing;
 use crate::decide::size::{Curve, Point, SizeOption};
-use crate::report::cost;
 use crate::report::inspection::counted;
 use crate::report::prediction::interval;
+use crate::units::Seconds;
 
 /// More curves than this hide each other. The tables have them all.
 const MOST_CURVES: usize = 6;
@@ -48,12 +48,12 @@ pub fn section(dossier: &Dossier, palette: &Palette) -> Markup {
     html! {
         p {
             @if let Some(stand_in) = &dossier.stand_in {
-                strong { "No workload was named, so this is for " (stand_in) ". " }
+                strong { (stand_in.reason) ", so this is for " (stand_in.name) ". " }
             }
             "Each point comes from replaying the jobs on a simulated cluster of that size. "
             "The shaded band is the 90% interval."
             @if *has_deadline {
-                " A labelled point has the fewest nodes that meet the deadline with "
+                " A large point has the fewest nodes that meet the deadline with "
                 (format!("{:.0}%", sizing.confidence * 100.0)) " confidence."
             }
             @if candidates.len() > drawn.len() { " The best " (drawn.len()) " platforms are drawn." }
@@ -66,6 +66,9 @@ pub fn section(dossier: &Dossier, palette: &Palette) -> Markup {
         @if let Some(decision) = decision { (by_time(&decision.by_time)) }
         @for missed in &sizing.out_of_reach {
             p { strong { "No size will do on " (missed.platform) ": " } (missed.limit) "." }
+        }
+        @if dossier.leading_outlook().is_none() && !sizing.warnings.is_empty() {
+            (caveats::list(&sizing.warnings, dossier))
         }
         details {
             summary { "Every size that was tried, each job's time, and what the cost consists of" }
@@ -115,7 +118,7 @@ fn time_chart(candidates: &[Candidate], deadline: Option<f64>) -> Markup {
         chart.band(&band.collect::<Vec<_>>(), candidate.ink.colour);
     }
     if let Some(deadline) = deadline {
-        chart.level(deadline, &format!("deadline {}", Unit::Seconds.show(deadline)));
+        chart.level(deadline, &format!("deadline {}", round_time(Seconds(deadline))));
     }
     draw(&mut chart, &curves, |point| Some(point.makespan.estimate.0));
     chart.figure("Time against nodes", &[Predicted])
@@ -153,16 +156,13 @@ fn draw(
     for (candidate, points) in curves.iter().rev() {
         chart.line(points.iter().filter_map(|it| at(it)), candidate.ink);
         for (point, place) in points.iter().filter_map(|it| Some((it, at(it)?))) {
-            let radius = if candidate.chosen == Some(point.nodes) { 5.0 } else { 2.5 };
+            let radius = if candidate.chosen == Some(point.nodes) { 5.0 } else { 2.0 };
             chart.dot(place, radius, candidate.ink, &tip(candidate.platform, point));
         }
     }
-    for (Candidate { platform, chosen, ink, .. }, points) in curves {
-        chart.key(Key::Dot, *ink, platform);
-        let point = points.iter().find(|point| Some(point.nodes) == *chosen);
-        if let Some((point, place)) = point.and_then(|it| Some((it, at(it)?))) {
-            chart.note(place, &point.nodes.to_string(), ink.colour);
-        }
+    for (Candidate { platform, chosen, ink, .. }, _) in curves {
+        let size = chosen.map(|nodes| format!(": {}", counted(nodes as usize, "node")));
+        chart.key(Key::Dot, *ink, &(shortened(platform, 40) + &size.unwrap_or_default()));
     }
 }
 
@@ -189,7 +189,7 @@ fn ranking(options: &[SizeOption]) -> Markup {
             Some(cost) if cost.items.iter().any(|item| item.estimated) => "partly estimated",
             _ => "",
         })
-        .text("Prices", |it| priced(it).as_ref().map(cost::provenance).unwrap_or_default())
+        .text("Prices", |it| priced(it).as_ref().map(prices).unwrap_or_default())
         .figure()
 }
 
@@ -204,7 +204,7 @@ fn by_time(timings: &[Timing]) -> Markup {
 }
 
 fn at_one_size(predictions: &[Prediction]) -> Markup {
-    Table::new("The whole workload", predictions)
+    Table::new("At one size", predictions)
         .text("Platform", |it| &it.platform)
         .count("Nodes", |it| it.nodes as usize)
         .number("Time", Unit::Seconds, Predicted, |it| it.makespan.estimate.0)

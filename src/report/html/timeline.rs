@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::chart::Basis::{self, Measured, Predicted};
-use super::chart::{Axis, Chart, Ink, Key, PARTS, Unit};
+use super::chart::{Axis, Chart, FLAT, Ink, Key, PARTS, Unit};
 use crate::campaign::dossier::{Dossier, Timeline};
 use crate::decide::Span;
 use crate::trace::TaskKind;
@@ -39,7 +39,7 @@ impl Load {
     }
 
     fn chart(&self, x: &Axis, y: &Axis, basis: Basis) -> Chart {
-        let mut chart = Chart::new(x.clone(), y.clone()).flat();
+        let mut chart = Chart::of_height(x.clone(), y.clone(), FLAT);
         let inks = [PARTS[0], PARTS[6]].map(|colour| Ink::new(colour, basis));
         let has_reduces = self.running.iter().any(|[_, reduces]| *reduces > 0.0);
         let maps = self.running.iter().map(|[maps, _]| *maps);

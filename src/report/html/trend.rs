@@ -12,7 +12,7 @@ use crate::decide::check::series::{Change, Night, Series};
 use crate::decide::measurement::Part;
 
 /// About a year of nights; the changes before them are still listed.
-const MOST_NIGHTS: usize = 400;
+const MOST_NIGHTS: usize = 366;
 /// Every plot reaches this far either way, so that mere noise does not fill it.
 const LEAST_REACH: f64 = 0.1;
 
@@ -34,7 +34,7 @@ pub fn section(dossier: &Dossier) -> Markup {
         }
         @if parts.contains(&Part::All) {
             div.charts {
-                (plot(check, Part::All, None))
+                (plot(check, Part::All))
                 div { (findings(check)) }
             }
         }
@@ -44,7 +44,7 @@ pub fn section(dossier: &Dossier) -> Markup {
             .text("What changed in the environment", environment)
             .figure())
         div.charts.small {
-            @for part in parts.iter().filter(|part| **part != Part::All) { (plot(check, *part, Some(120.0))) }
+            @for part in parts.iter().filter(|part| **part != Part::All) { (plot(check, *part)) }
         }
         details {
             summary { "Night by night" }
@@ -73,8 +73,9 @@ fn environment(change: &Change) -> String {
 }
 
 fn findings(check: &Check) -> Markup {
-    let rows: Vec<_> = check.phases.iter().collect();
-    Table::new("The last night against its baseline", &rows)
+    let mut rows: Vec<_> = check.phases.iter().collect();
+    rows.sort_by_key(|it| std::cmp::Reverse(it.1.verdict));
+    Table::new("The last night against its baseline, worst first", &rows)
         .text("Phase", |it| it.0.name())
         .text("Verdict", |it| it.1.verdict.name())
         .number("Change", Unit::Change, Measured, |it| it.1.change)
@@ -83,8 +84,8 @@ fn findings(check: &Check) -> Markup {
         .figure()
 }
 
-/// With a `height`, a small one.
-fn plot(check: &Check, part: Part, height: Option<f64>) -> Markup {
+fn plot(check: &Check, part: Part) -> Markup {
+    let is_small = part != Part::All;
     let Series { nights, changes } = &check.series;
     let first = nights.len().saturating_sub(MOST_NIGHTS);
     let point = |(index, night): (usize, &Night)| {
@@ -92,15 +93,11 @@ fn plot(check: &Check, part: Part, height: Option<f64>) -> Markup {
     };
     let points: Vec<(f64, f64)> = nights.iter().enumerate().skip(first).filter_map(point).collect();
     let x = Axis::counting("night", first + 1, nights.len());
-    let y = Axis::linear(
-        "",
-        Unit::Change,
-        points.iter().map(|it| it.1).chain([-LEAST_REACH, LEAST_REACH]),
-    );
-    let mut chart = match height {
-        Some(height) => Chart::new(x.sparse(), y).sized(230.0, height),
-        None => Chart::new(x, y),
-    };
+    // The phases share one scale, so that the one that moved stands out.
+    let levels = nights[first..].iter().flat_map(|night| &night.levels);
+    let levels = levels.filter(|it| is_small || *it.0 == part).map(|it| it.1 - 1.0);
+    let y = Axis::linear("", Unit::Change, levels.chain([-LEAST_REACH, LEAST_REACH]));
+    let mut chart = if is_small { Chart::small(x.sparse(), y) } else { Chart::new(x, y) };
     let ink = Ink::series(0, Measured);
     chart.level(0.0, "");
     for change in changes.iter().filter(|change| change.index > first) {
@@ -111,18 +108,16 @@ fn plot(check: &Check, part: Part, height: Option<f64>) -> Markup {
         }
     }
     chart.line(points.iter().copied(), Ink::new(GREY, Measured));
-    let radius = if points.len() > 60 || height.is_some() { 1.6 } else { 3.0 };
+    let radius = if points.len() > 60 || is_small { 1.6 } else { 3.0 };
     for &(x, y) in &points {
         let night = &nights[x as usize - 1];
         let started = night.started.map(|it| format!("\n{}", instant(it))).unwrap_or_default();
         let tip = format!("{}{started}\nmeasured: {}", night.night, Unit::Change.show(y));
         chart.dot((x, y), radius, ink, &tip);
     }
-    match height {
-        Some(_) => chart.figure(part.name(), &[]),
-        None => {
-            chart.key(Key::Dot, ink, "a night; above 0 is slower");
-            chart.figure("All phases together", &[Measured])
-        }
+    if is_small {
+        return chart.figure(part.name(), &[]);
     }
+    chart.key(Key::Dot, ink, "a night; above 0 is slower");
+    chart.figure("All phases together", &[Measured])
 }

@@ -16,9 +16,9 @@ use crate::report::text::{percent, signed_percent};
 pub fn of_series(dossier: &Dossier) -> Option<Answer> {
     let check = dossier.check.as_ref()?;
     let opening = match check.verdict {
-        Verdict::Pass => "The last night passed",
-        Verdict::Inconclusive => "The last night is inconclusive",
-        Verdict::Regression => "The last night is a regression",
+        Verdict::Pass => "The last night passed:",
+        Verdict::Inconclusive => "The last night is inconclusive:",
+        Verdict::Regression => "The last night is a regression, with",
     };
     let change = check.series.changes.last();
     let history = match change {
@@ -58,7 +58,7 @@ pub fn of_series(dossier: &Dossier) -> Option<Answer> {
     );
     Some(Answer {
         topic: "nightly check",
-        sentence: format!("{opening}: {}.", check.reason.trim_end_matches('.')),
+        sentence: format!("{opening} {}.", check.reason.trim_end_matches('.')),
         confidence: sentences([&judged, &history]),
         tiles: changes.chain([nights]).collect(),
     })
@@ -67,6 +67,7 @@ pub fn of_series(dossier: &Dossier) -> Option<Answer> {
 pub fn of_comparison(dossier: &Dossier) -> Option<Answer> {
     let comparison = dossier.comparison.as_ref()?;
     let (sentence, rest) = first_sentence(&comparison.verdict);
+    let sentence = format!("On the benchmarks, {}", sentence.replacen("Work for", "work for", 1));
     let best = comparison.platforms.iter().find(|it| it.platform != comparison.baseline)?;
     let ratio = |name: &str, Ratio { ratio, low, high }| {
         let note =

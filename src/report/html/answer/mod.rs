@@ -3,19 +3,13 @@
 mod measurements;
 mod predictions;
 
-use indexmap::IndexSet;
 use maud::{Markup, html};
 
 use super::chart::Basis;
-use super::{accuracy, shortened};
+use super::{accuracy, caveats};
 use crate::campaign::dossier::Dossier;
 use crate::report::inspection::counted;
 use crate::report::text::percent;
-
-/// More caveats than these are folded away, and then only counted.
-const SHOWN_CAVEATS: usize = 4;
-const LISTED_CAVEATS: usize = 100;
-const LONGEST_CAVEAT: usize = 700;
 
 pub struct Answer {
     /// What kind of page this is.
@@ -50,7 +44,7 @@ impl Tile {
         let (typical, worst, _) = accuracy::score(&outcomes);
         let note =
             format!("on {} unseen; worst {}", counted(outcomes.len(), "job"), percent(worst));
-        Some(Self::new("Median error", percent(typical), note, Basis::Measured))
+        Some(Self::new("Median error of predictions", percent(typical), note, Basis::Measured))
     }
 }
 
@@ -81,44 +75,8 @@ impl Answer {
                     dd { (note) }
                 }
             } }
-            (caveats(dossier))
+            (caveats::list(&dossier.warnings, dossier))
         }
-    }
-}
-
-fn caveats(dossier: &Dossier) -> Markup {
-    let messages = dossier.warnings.iter().map(|it| it.message.trim_end_matches('.'));
-    let messages: Vec<&str> = messages.collect::<IndexSet<_>>().into_iter().collect();
-    let (shown, folded) = messages.split_at(messages.len().min(SHOWN_CAVEATS));
-    let list = |messages: &[&str]| {
-        html! { ul { @for message in messages.iter().take(LISTED_CAVEATS) { li { (with_code(message)) "." } } } }
-    };
-    html! {
-        aside.caveats {
-            h2 { "Caveats" }
-            @if shown.is_empty() { "None of bakeoff's checks found a reason for doubt." }
-            (list(shown))
-            @if !folded.is_empty() {
-                details {
-                    summary { (folded.len()) " more" }
-                    (list(folded))
-                    @if folded.len() > LISTED_CAVEATS { "The command printed the rest." }
-                }
-            }
-        }
-    }
-}
-
-/// Warnings are written for a terminal, with commands between backticks.
-fn with_code(message: &str) -> Markup {
-    let message = shortened(message, LONGEST_CAVEAT);
-    let is_paired = message.matches('`').count().is_multiple_of(2);
-    html! {
-        @if is_paired {
-            @for (index, part) in message.split('`').enumerate() {
-                @if index % 2 == 1 { code { (part) } } @else { (part) }
-            }
-        } @else { (message) }
     }
 }
 

@@ -8,9 +8,10 @@ use crate::decide::size::{Point, SizeOption, Sizing};
 use crate::report::cost;
 use crate::report::html::chart::Basis::Predicted;
 use crate::report::html::sizing::cluster;
-use crate::report::html::{accuracy, nodes_of};
+use crate::report::html::{accuracy, nodes_of, prices, round_time};
 use crate::report::inspection::counted;
 use crate::report::prediction::interval;
+use crate::units::Usd;
 
 fn time_tile(time: &Estimate) -> Tile {
     Tile::new("Time", time.estimate, format!("90%: {}", interval(time)), Predicted)
@@ -18,10 +19,13 @@ fn time_tile(time: &Estimate) -> Tile {
 
 fn cost_tile(cost: Option<&Cost>) -> Tile {
     match cost.filter(|cost| cost.total.is_some()) {
-        Some(known) => {
-            Tile::new("Cost of one run", cost::total(known), cost::provenance(known), Predicted)
-        }
-        None => Tile::new("Cost of one run", "unknown", "the platform has no price", None),
+        Some(known) => Tile::new(
+            "Cost a run",
+            cost::total(known),
+            format!("prices: {}", prices(known)),
+            Predicted,
+        ),
+        None => Tile::new("Cost a run", "unknown", "the platform has no price", None),
     }
 }
 
@@ -33,8 +37,8 @@ fn track_record(dossier: &Dossier) -> String {
     } else if !replays.is_empty() {
         let error = crate::report::text::percent(accuracy::score(&replays).0);
         format!(
-            "Replayed on their own cluster, the heaviest jobs come within {error} of their real \
-             times (median); no measurement here checks other sizes or hardware."
+            "No measurement here checks other sizes or hardware; replayed on their own cluster, the \
+             heaviest jobs have a median error of {error}."
         )
     } else {
         "No measurement here checks this prediction.".to_owned()
@@ -44,9 +48,14 @@ fn track_record(dossier: &Dossier) -> String {
 pub fn for_deadline(dossier: &Dossier) -> Option<Answer> {
     let Sizing { options, deadline, confidence, out_of_reach, .. } =
         &dossier.outlook.as_ref().filter(|it| it.has_deadline)?.sizing;
-    let goal =
-        deadline.map_or("the night's deadlines".to_owned(), |it| format!("the deadline of {it}"));
-    let deadline = deadline.map(|time| Tile::new("Deadline", time, "", None));
+    let goal = deadline.map_or("the night's deadlines".to_owned(), |it| {
+        format!("the deadline of {}", round_time(it))
+    });
+    let odds = format!("{:.0}", confidence * 100.0);
+    let margin =
+        options.first().map(|it| format!("{odds}% sure to end by {}", it.point.at_confidence));
+    let deadline = deadline
+        .map(|time| Tile::new("Deadline", round_time(time), margin.unwrap_or_default(), None));
     let topic = "recommendation";
     let Some(best) = options.first() else {
         let limits =
@@ -62,15 +71,16 @@ pub fn for_deadline(dossier: &Dossier) -> Option<Answer> {
     let (sentence, rivalry) = match &dossier.decision {
         Some(decision) => {
             let (first, rest) = first_sentence(&decision.verdict);
-            (first, rest.to_owned())
+            let next = options.get(1).filter(|_| !decision.is_too_close);
+            let clear = next.and_then(|next| Some(clearly_more(next, next.point.cost_usd?)));
+            (first, sentences([&clear.unwrap_or_default(), rest]))
         }
         None => (
             recommendation(dossier, best),
             options.get(1).map(|next| runner_up(best, next)).unwrap_or_default(),
         ),
     };
-    let odds =
-        format!("It is predicted to meet {goal} at least {:.0} times in 100.", confidence * 100.0);
+    let odds = format!("It is predicted to meet {goal} at least {odds} times in 100.");
     let cheaper = best.cheaper.as_ref().and_then(|it| {
         Some(format!(
             "{} nodes finish so much sooner that they cost less: {}.",
@@ -111,7 +121,7 @@ fn recommendation(dossier: &Dossier, best: &SizeOption) -> String {
 fn runner_up(best: &SizeOption, next: &SizeOption) -> String {
     let name = nodes_of(next.point.nodes, &next.platform);
     let Some((ours, theirs)) = best.point.cost_usd.zip(next.point.cost_usd) else {
-        return format!("The next option, {name}, has no price to compare.");
+        return format!("Without a price for both, it cannot be ranked against {name}.");
     };
     let (our_time, their_time) = (best.point.makespan, next.point.makespan);
     if theirs * (their_time.low / their_time.estimate) <= ours * (our_time.high / our_time.estimate)
@@ -120,14 +130,18 @@ fn runner_up(best: &SizeOption, next: &SizeOption) -> String {
             "The choice of platform is too close to call: {name} would cost {theirs}, and the intervals overlap."
         )
     } else {
-        format!("The next option, {name}, would cost {theirs}, which is clearly more.")
+        clearly_more(next, theirs)
     }
+}
+
+fn clearly_more(next: &SizeOption, cost: Usd) -> String {
+    let name = nodes_of(next.point.nodes, &next.platform);
+    format!("The next option, {name}, would cost {cost}, which is clearly more.")
 }
 
 /// Without a deadline, all that can be recommended is where to stop adding nodes.
 pub fn for_workload(dossier: &Dossier) -> Option<Answer> {
-    let Outlook { sizing, predictions, .. } =
-        dossier.outlook.as_ref().filter(|_| dossier.stand_in.is_none())?;
+    let Outlook { sizing, predictions, .. } = dossier.leading_outlook()?;
     let best = predictions.first()?;
     let curve = sizing.options.iter().find(|it| it.platform == best.platform).map(|it| &it.curve);
     let useful = curve

@@ -14,10 +14,17 @@ pub fn counts(axis: &Axis, values: &[f64], bins: usize) -> Vec<f64> {
 }
 
 /// `things` names what is counted. The outer bars also hold what lies beyond the axis.
-pub fn histogram(axis: &Axis, unit: Unit, values: &[f64], things: &str, ink: Ink) -> Chart {
+pub fn histogram(
+    axis: &Axis,
+    unit: Unit,
+    values: &[f64],
+    things: &str,
+    ink: Ink,
+    height: f64,
+) -> Chart {
     let counts = counts(axis, values, BINS);
     let y = Axis::linear(things, Unit::Count, counts.iter().copied());
-    let mut chart = Chart::new(axis.clone(), y).flat();
+    let mut chart = Chart::of_height(axis.clone(), y, height);
     let edge = |bin: f64| axis.at(bin / BINS as f64);
     for (bin, count) in (0..).map(f64::from).zip(counts).filter(|(_, count)| *count > 0.0) {
         let (from, to) = (unit.show(edge(bin)), unit.show(edge(bin + 1.0)));

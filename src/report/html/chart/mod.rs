@@ -15,7 +15,8 @@ pub type Point = (f64, f64);
 
 /// Charts are drawn about as wide as a phone, and set side by side on wider screens.
 const WIDTH: f64 = 420.0;
-const TALL: f64 = 190.0;
+pub const TALL: f64 = 190.0;
+pub const FLAT: f64 = 110.0;
 const ROW: f64 = 24.0;
 const TOP: f64 = 10.0;
 const RIGHT: f64 = 20.0;
@@ -51,21 +52,18 @@ impl Chart {
         let widest = y.ticks.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0);
         let (height, left) = match y.is_named {
             true => (ROW * y.ticks.len() as f64, widest as f64 * CHARACTER + 10.0),
-            false => (TALL, widest.max(5) as f64 * CHARACTER + 26.0),
+            false => (TALL, widest.max(5) as f64 * CHARACTER + 30.0),
         };
         Self { x, y, width: WIDTH, height, left, marks: Vec::new(), legend: Vec::new() }
     }
 
-    pub fn sized(self, width: f64, height: f64) -> Self {
-        Self { width, height, ..self }
+    /// One of four in a row.
+    pub fn small(x: Axis, y: Axis) -> Self {
+        Self { width: 230.0, height: 130.0, ..Self::new(x, y) }
     }
 
-    pub fn flat(self) -> Self {
-        Self { height: 110.0, ..self }
-    }
-
-    pub fn tall(self) -> Self {
-        Self { height: TALL, ..self }
+    pub fn of_height(x: Axis, y: Axis, height: f64) -> Self {
+        Self { height, ..Self::new(x, y) }
     }
 
     /// Rows run downwards, and numbers upwards.
@@ -113,7 +111,7 @@ impl Chart {
     pub fn rule(&mut self, from: Point, to: Point, name: &str) {
         let path = self.path([from, to]);
         self.marks.push(html! { path d=(path) stroke=(DARK) stroke-width="0.8" {} });
-        self.note(to, name, DARK);
+        self.note(to, name);
     }
 
     pub fn level(&mut self, y: f64, name: &str) {
@@ -127,14 +125,14 @@ impl Chart {
     }
 
     /// Words beside a point, on the side that has room.
-    pub fn note(&mut self, point: Point, text: &str, colour: &str) {
+    fn note(&mut self, point: Point, text: &str) {
         let (x, y) = self.place(point);
-        let fits = x + text.chars().count() as f64 * CHARACTER < self.width;
+        let fits = x + text.chars().count() as f64 * CHARACTER < self.width - RIGHT;
         let (x, anchor) = if fits { (x + 5.0, "start") } else { (x - 5.0, "end") };
         let y = if y < TOP + LINE { y + 12.0 } else { y - 6.0 };
         self.marks.push(html! {
             @if !text.is_empty() {
-                text.note x=(round(x)) y=(round(y)) text-anchor=(anchor) fill=(colour) { (text) }
+                text.note x=(round(x)) y=(round(y)) text-anchor=(anchor) fill=(DARK) { (text) }
             }
         });
     }

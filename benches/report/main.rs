@@ -1,6 +1,8 @@
 //! The size of reports on 100,000 tasks, and the time to write them and to open them in Chromium.
 //!
 //!     npm ci && cargo bench --bench report [-- jobs job small platforms]
+//!
+//! `BAKEOFF` names another binary than the one that Cargo builds.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/synthetic/mod.rs"]
@@ -48,7 +50,8 @@ fn main() {
 fn measure(title: &str, input: &Path) {
     let page = input.with_file_name("report.html");
     let start = Instant::now();
-    let mut report = Command::new(env!("CARGO_BIN_EXE_bakeoff"));
+    let mut report =
+        Command::new(env::var("BAKEOFF").unwrap_or(env!("CARGO_BIN_EXE_bakeoff").into()));
     report.arg("report").arg(input).args(["--deadline", "24h", "-o"]).arg(&page);
     assert!(report.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().success());
     let writing = start.elapsed().as_secs_f64();

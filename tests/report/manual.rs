@@ -1,6 +1,7 @@
 //! Runs the commands that the README and the manual show. `src/cli/tests.rs` parses them all,
 //! those that need a cluster or a network included.
 
+use std::cell::LazyCell;
 use std::fs;
 use std::path::Path;
 
@@ -19,12 +20,12 @@ const OFFLINE: [&str; 16] = [
     "completions",
     "fit",
     "import",
-    "init",
     "inspect",
     "lqn",
     "night",
     "plan",
     "predict",
+    "publish",
     "report",
     "schema",
     "size",
@@ -38,11 +39,14 @@ fn can_run(words: &[String]) -> bool {
     let has = |flag: &str| words.iter().any(|word| word == flag);
     let is_offline = match words[1].as_str() {
         "demo" => has("--recorded") || has("--from"),
+        "choose" => has("--dry-run"),
+        "init" => !words.iter().any(|word| word.starts_with("--from-")),
         "prices" => !has("--refresh"),
         command => OFFLINE.contains(&command),
     };
     // A word in capitals stands for something of the reader's own, and so does a variable.
-    let foreign = Regex::new(r"://|\$|^\.\./|\b[A-Z]{3,}\b").unwrap();
+    // The public traces are not in the repository.
+    let foreign = Regex::new(r"://|\$|^traces\b|\b[A-Z]{3,}\b").unwrap();
     is_offline && !words.iter().any(|word| foreign.is_match(word))
 }
 
@@ -62,6 +66,7 @@ fn desk() -> Scratch {
         ("results", "results"),
         ("results/demo/1", "runs"),
         ("results/demo/1/old/histories", "history"),
+        ("results/demo/1/old/histories", "mr-history/done/2024/05/31"),
         ("results/demo/5/new", "tonight"),
     ];
     for (from, to) in copies {
@@ -75,29 +80,53 @@ fn desk() -> Scratch {
     fs::write(desk.path("old.csv"), profile(2.0, 1)).unwrap();
     fs::write(desk.path("new.csv"), profile(1.0, 2)).unwrap();
     desk.json("fit runs/old runs/new -o model.json");
+    let aliases = [
+        ("specs/demo/old.yaml", "old.yaml"),
+        ("specs/demo/new.yaml", "new.yaml"),
+        ("specs/clusters/emr.yaml", "emr.yaml"),
+        ("model.json", "to-m5.json"),
+        ("model.json", "to-r6g.json"),
+    ];
+    for (from, to) in aliases {
+        fs::copy(desk.path(from), desk.path(to)).unwrap();
+    }
     desk.json("night history --deadline 1h -o night.yaml");
     desk
 }
 
+/// For each command that was run, its complaint if it failed.
+fn follow(page: &str, text: &str, prepared: &Scratch) -> Vec<Option<String>> {
+    let desk = LazyCell::new(|| {
+        let desk = Scratch::with(&[]);
+        copy(&prepared.path(""), &desk.path(""));
+        desk
+    });
+    let (mut outcomes, mut unmade) = (Vec::new(), Vec::new());
+    for words in shown::commands(text) {
+        if !can_run(&words) || words.iter().any(|word| unmade.contains(word)) {
+            let files = words.into_iter().filter(|word| word.contains(['.', '/']));
+            unmade.extend(files.filter(|file| !desk.path(file).exists()));
+            continue;
+        }
+        if words[1] == "init" {
+            // It refuses to replace the specs that other pages take for granted.
+            for word in words.iter().filter(|word| !word.contains('/')) {
+                let _ = fs::remove_file(desk.path(word));
+            }
+        }
+        let output = desk.command(&words[1]).args(&words[2..]).output().unwrap();
+        let answered = output.status.code().is_some_and(|code| ANSWERS.contains(&code));
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        outcomes.push((!answered).then(|| format!("{page}: {}\n{complaint}", words.join(" "))));
+    }
+    outcomes
+}
+
 #[test]
 fn the_commands_that_need_no_cluster_work_as_shown() {
-    let prepared = desk();
-    let run_page = |(page, text): (String, String)| {
-        let commands: Vec<_> =
-            shown::commands(&text).into_iter().filter(|it| can_run(it)).collect();
-        let desk = Scratch::with(&[]);
-        if !commands.is_empty() {
-            copy(&prepared.path(""), &desk.path(""));
-        }
-        let run = |words: Vec<String>| {
-            let output = desk.command(&words[1]).args(&words[2..]).output().unwrap();
-            let answered = output.status.code().is_some_and(|code| ANSWERS.contains(&code));
-            let complaint = String::from_utf8_lossy(&output.stderr);
-            (!answered).then(|| format!("{page}: {}\n{complaint}", words.join(" ")))
-        };
-        commands.into_iter().map(run).collect::<Vec<_>>()
-    };
-    let outcomes: Vec<Option<String>> = shown::pages().into_par_iter().flat_map(run_page).collect();
+    let (prepared, pages) = (desk(), shown::pages());
+    let outcomes = pages.par_iter().flat_map(|(page, text)| follow(page, text, &prepared));
+    let outcomes: Vec<Option<String>> = outcomes.collect();
     assert!(outcomes.len() > 20, "only {} commands were run", outcomes.len());
     let failures: String = outcomes.into_iter().flatten().collect();
     assert!(failures.is_empty(), "{failures}\nIf one lacks a file, see what `desk` provides.");

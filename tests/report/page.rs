@@ -59,7 +59,7 @@ fn with_history(scratch: &mut Scratch, job: Jhist) {
 #[test]
 fn a_demo_s_page_has_the_demo_s_own_predictions_and_the_same_bytes_each_time() {
     let scratch = Scratch::with(&[]);
-    let report = Report::of(&scratch, "$REPO/results/demo/1");
+    let report = Report::of(&scratch, "$REPO/results/demo/1 --max-nodes 8");
     assert_eq!(
         report.sections(),
         "sizing comparison fits phases timeline accuracy distributions provenance"
@@ -81,7 +81,7 @@ fn a_demo_s_page_has_the_demo_s_own_predictions_and_the_same_bytes_each_time() {
         );
         assert!(Regex::new(&cells).unwrap().is_match(table), "{cells} in {table}");
     }
-    assert!(report.html == Report::of(&scratch, "$REPO/results/demo/1").html);
+    assert!(report.html == Report::of(&scratch, "$REPO/results/demo/1 --max-nodes 8").html);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Warnings as a reader needs them: the gravest first, and each cause once.
 
-use indexmap::{IndexMap, IndexSet};
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
 use maud::{Markup, html};
 use rustc_hash::FxHashSet;
 
@@ -26,24 +28,27 @@ const GRAVEST: [&str; 10] = [
     "outside_",
 ];
 
+/// Each name with its place in the message, which puts platforms before jobs.
+type Subjects<'a> = BTreeSet<(usize, &'a str)>;
+
 pub fn list(warnings: &[Warning], dossier: &Dossier) -> Markup {
     let names = names(dossier);
     let mut warnings: Vec<&Warning> = warnings.iter().collect();
     warnings.sort_by_key(|it| {
         GRAVEST.iter().position(|part| it.code.contains(part)).unwrap_or(usize::MAX)
     });
-    let mut causes = IndexMap::<&str, IndexSet<&str>>::new();
+    let mut causes = IndexMap::<&str, Subjects>::new();
     for warning in warnings {
         let (subjects, cause) = split(&warning.message, &names);
         causes.entry(cause.trim_end_matches('.')).or_default().extend(subjects);
     }
     let causes: Vec<_> = causes.into_iter().collect();
     let (shown, folded) = causes.split_at(causes.len().min(SHOWN));
-    let items = |causes: &[(&str, IndexSet<&str>)]| {
+    let items = |causes: &[(&str, Subjects)]| {
         html! { ul { @for (cause, subjects) in causes.iter().take(LISTED) { li {
             (with_code(cause)) ". "
             @if !subjects.is_empty() {
-                small { "About " (shortened(&Vec::from_iter(subjects.iter().copied()).join(", "), LONGEST)) "." }
+                small { "About " (shortened(&Vec::from_iter(subjects.iter().map(|it| it.1)).join(", "), LONGEST)) "." }
             }
         } } } }
     };
@@ -71,13 +76,13 @@ fn names(dossier: &Dossier) -> FxHashSet<&str> {
 }
 
 /// Takes `m5: job_1 and 2 more: cause` apart.
-fn split<'a>(mut message: &'a str, names: &FxHashSet<&str>) -> (Vec<&'a str>, &'a str) {
-    let mut subjects = Vec::new();
+fn split<'a>(mut message: &'a str, names: &FxHashSet<&str>) -> (Subjects<'a>, &'a str) {
+    let (mut subjects, mut depth) = (Subjects::new(), 0);
     while let Some((head, rest)) = message.split_once(": ")
         && head.split(", ").all(|it| names.contains(it.split(" and ").next().unwrap_or(it)))
     {
-        subjects.extend(head.split(", "));
-        message = rest;
+        subjects.extend(head.split(", ").map(|name| (depth, name)));
+        (message, depth) = (rest, depth + 1);
     }
     (subjects, message)
 }

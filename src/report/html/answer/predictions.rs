@@ -52,8 +52,9 @@ pub fn for_deadline(dossier: &Dossier) -> Option<Answer> {
         format!("the deadline of {}", round_time(it))
     });
     let odds = format!("{:.0}", confidence * 100.0);
-    let margin =
-        options.first().map(|it| format!("{odds}% sure to end by {}", it.point.at_confidence));
+    let margin = options
+        .first()
+        .map(|it| format!("{odds}% of predicted runs end by {}", it.point.at_confidence));
     let deadline = deadline
         .map(|time| Tile::new("Deadline", round_time(time), margin.unwrap_or_default(), None));
     let topic = "recommendation";

@@ -38,8 +38,8 @@ impl Claim {
         aws.require_account(number)?;
         let (ec2, name) = (Ec2::new(aws), name_for(lease_id));
         let ours = |name: &str, tags: &Tags| owner(name, tags) == Some(lease_id);
-        // A new instance may not be listed yet, but it keeps its group from being deleted. So
-        // the lease is over when the group is gone, and no request on its way can then launch.
+        // A new instance may not be listed yet, but it keeps its group from being deleted, and
+        // without the group none can launch. So the lease is over when a round finds neither.
         let gone = wait::until(TERMINATION, || {
             let mut instances = ec2.instances(&name)?;
             instances.retain(|it| ours(&it.key, &it.tags) && it.state != "terminated");
@@ -48,13 +48,15 @@ impl Claim {
             if !instances.is_empty() {
                 return Ok(None);
             }
-            for group in ec2.groups(&name)?.iter().filter(|it| ours(&it.name, &it.tags)) {
+            let mut groups = ec2.groups(&name)?;
+            groups.retain(|it| ours(&it.name, &it.tags));
+            for group in &groups {
                 match ec2.delete_group(&group.id) {
-                    Err(failure) if failure.code == "DependencyViolation" => return Ok(None),
+                    Err(failure) if failure.code == "DependencyViolation" => {}
                     deleted => deleted?,
                 }
             }
-            Ok(Some(()))
+            Ok(groups.is_empty().then_some(()))
         })?;
         gone.ok_or_else(|| {
             Error::infrastructure(format!("the security group {name} is still in use"))

@@ -203,12 +203,10 @@ impl Service for StrictEc2 {
                 Response::ok("<TerminateInstancesResponse/>")
             }
             "DeleteSecurityGroup" => {
-                let member = [
-                    ("Filter.1.Name", "instance.group-id"),
-                    ("Filter.1.Value.1", &form["GroupId"]),
-                ];
-                let members = self.ask("DescribeInstances", &member).elements("instanceId");
-                self.running().iter().find(|id| members.contains(id))?;
+                let mut living = state.launched.iter().filter(|it| state.living.contains(&it.id));
+                living.find(|it| {
+                    it.order["NetworkInterface.1.SecurityGroupId.1"] == form["GroupId"]
+                })?;
                 request.refused(400, "DependencyViolation", "The group has a dependent object")
             }
             // moto takes long over these, and they never change.

@@ -132,7 +132,7 @@ fn the_greatest_cost_covers_the_whole_lease_and_stays_within_the_budget() {
 fn nothing_is_rented_without_consent_or_beyond_a_budget() {
     let elsewhere = format!("{RENTED}aws: {{region: sa-east-1}}");
     let scratch = Scratch::with(&[("a.yaml", RENTED), ("elsewhere.yaml", &elsewhere)]);
-    scratch.fails("run a.yaml --out run", 2, &["having cost at most $", "--yes"]);
+    scratch.fails("run a.yaml --out run", 2, &["Greatest possible cost: $", "--yes"]);
     scratch.fails("run a.yaml --yes --budget 0.3 --out run", 2, &["the budget pays for"]);
     scratch.fails("run elsewhere.yaml --yes --budget 50 --out run", 2, &["price is unknown"]);
     assert!(!scratch.path("run").exists() && !scratch.path("state").exists());

@@ -2,8 +2,8 @@
 
 pub mod backoff;
 pub mod client;
-pub mod ec2;
 pub mod cloudwatch;
+pub mod ec2;
 pub mod emr;
 pub mod failure;
 pub mod prices;

@@ -38,8 +38,7 @@ impl Args {
             plan: Plan::new(&spec, &suite, self.limits.prices()?.as_ref()),
             exposure: self.limits.exposure(&[(&spec, &suite)])?,
         };
-        output
-            .result(&planned, || runs::plan(&planned.plan) + &runs::exposure(&planned.exposure))?;
+        output.result(&planned, || runs::plan(&planned.plan) + &runs::limits(&planned.exposure))?;
         Ok(Ending::Done)
     }
 }

@@ -35,26 +35,24 @@ pub fn plan(plan: &Plan) -> String {
     )
 }
 
+/// The deadline, and the most that can be spent before it.
+pub fn limits(exposure: &Exposure) -> String {
+    let ttl = exposure.ttl_s;
+    let mut text = format!("Deadline: every cluster ends itself after {ttl}, finished or not\n");
+    if !exposure.bills.is_empty() {
+        text += &format!("Greatest possible cost: {}\n", or_unknown(exposure.greatest_cost_usd));
+    }
+    text
+}
+
+/// The limits, with each cluster's part in them.
 pub fn exposure(exposure: &Exposure) -> String {
     let line = |bill: &Bill| {
-        let expected = or_unknown(bill.expected_usd);
-        let notes: String = bill.notes.iter().map(|note| format!("        {note}\n")).collect();
-        format!(
-            "      {}: about {expected}, at most {}\n{notes}",
-            bill.platform,
-            or_unknown(bill.greatest_usd)
-        )
+        let [expected, greatest] = [bill.expected_usd, bill.greatest_usd].map(or_unknown);
+        let notes: String = bill.notes.iter().map(|note| format!("    {note}\n")).collect();
+        format!("  {}: {expected} expected, {greatest} at most\n{notes}", bill.platform)
     };
-    let bills: String = exposure.bills.iter().map(line).collect();
-    let limit =
-        format!("Limit every cluster ends itself after {}, finished or not", exposure.ttl_s);
-    if bills.is_empty() {
-        return format!("{limit}\n");
-    }
-    let total = exposure
-        .greatest_cost_usd
-        .map_or("an unknown sum".to_owned(), |usd| format!("at most {usd}"));
-    format!("{limit}, having cost {total}\n{bills}")
+    limits(exposure) + &exposure.bills.iter().map(line).collect::<String>()
 }
 
 pub fn checks(checks: &[Check]) -> String {

@@ -5,8 +5,8 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::emr::{self, Emr};
 use super::ec2::Ec2;
+use super::emr::{self, Emr};
 use super::secrets;
 use super::sections::{Aws, Containers, Hadoop, Jvm, Local, Network, Node, is_default};
 use super::ssh::{self, Ssh};

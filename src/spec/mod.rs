@@ -2,8 +2,8 @@
 
 pub mod bakeoff;
 mod cluster;
-pub mod emr;
 pub mod ec2;
+pub mod emr;
 mod matrix;
 pub mod night;
 mod recommender;

@@ -35,7 +35,8 @@ fn only_the_host_key_on_record_is_trusted() {
         assert_eq!(site.complaints(SPEC), "");
 
         make_key(&host.path("host_key"));
-        let logins = || fs::read_to_string(host.path("sshd.log")).unwrap().matches("Accepted").count();
+        let logins =
+            || fs::read_to_string(host.path("sshd.log")).unwrap().matches("Accepted").count();
         let before = logins();
         site.complains(SPEC, "host key has changed");
         site.scratch.fails("run spec.yaml --out run", 1, &["h0", "host key has changed"]);
@@ -92,7 +93,8 @@ fn doctor_names_what_a_host_lacks_and_takes_shell_characters_as_text() {
         let hostile = "a b;$(touch hit)`touch hit`'\\\"&touch hit";
         site.complains(&with(&format!("directory: \"{hostile}\"")), "$(touch hit)`touch hit`");
         site.complains(&format!("{SPEC}jvm: {{home: \"/{hostile}\"}}"), "no Java");
-        let gateway = format!("provider: ssh\nssh: {{config: config, gateway: h0, client: \"{hostile}\"}}");
+        let gateway =
+            format!("provider: ssh\nssh: {{config: config, gateway: h0, client: \"{hostile}\"}}");
         site.complains(&gateway, "$(touch hit)`touch hit`");
         site.complains(&SPEC.replace("master: h0", "master: '-oProxyCommand=touch hit'"), "SSH");
         eventually("the hosts are as they were", || site.leftovers().is_empty());

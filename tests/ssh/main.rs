@@ -23,7 +23,8 @@ struct Site {
 impl Site {
     /// `settings` go first in the SSH configuration, so they win.
     fn start(count: u8, settings: &str, files: &[(&str, &str)]) -> Self {
-        let site = Self { hosts: (0..count).map(Host::start).collect(), scratch: Scratch::with(files) };
+        let site =
+            Self { hosts: (0..count).map(Host::start).collect(), scratch: Scratch::with(files) };
         let here = site.scratch.path("");
         make_key(&here.join("key"));
         let mut config = format!("{settings}\n");

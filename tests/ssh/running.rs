@@ -74,7 +74,8 @@ fn an_installed_cluster_survives_cuts_lends_itself_and_leaves_nothing() {
             let key = format!("from=\"{}\" {}", jump.address, site.read("key.pub"));
             fs::write(host.path("authorized_keys"), key).unwrap();
         }
-        let a_task_runs = || [first, second].iter().any(|host| !running(host, "YarnChild").is_empty());
+        let a_task_runs =
+            || [first, second].iter().any(|host| !running(host, "YarnChild").is_empty());
 
         let own = site.run("own");
         site.await_log("own", "own: generate");
@@ -128,7 +129,8 @@ fn attach(site: &Site) {
     let before = state();
     let directory = master.path("a b;$(touch hit)'");
     fs::create_dir(&directory).unwrap();
-    let ssh = format!("{{config: config, gateway: h0, client: {client}, directory: {directory:?}}}");
+    let ssh =
+        format!("{{config: config, gateway: h0, client: {client}, directory: {directory:?}}}");
     let quick = QUICK.replace("hadoop:", "hadoop:\n  queue: default");
     site.write("borrowed.yaml", &format!("provider: ssh\nssh: {ssh}{quick}"));
 
@@ -152,7 +154,10 @@ fn a_tarball_is_installed_and_ends_at_its_deadline_without_bakeoff() {
             site.scratch.path("").display()
         ));
         let spec = "provider: ssh\nslots: 1\nssh: {config: config, master: h0, workers: [h0]}";
-        site.write("own.yaml", &format!("{spec}\nhadoop: {{tarball: release.tar.gz, sha512: {sum}}}"));
+        site.write(
+            "own.yaml",
+            &format!("{spec}\nhadoop: {{tarball: release.tar.gz, sha512: {sum}}}"),
+        );
         let mut run = site.run("own");
         site.await_log("own", "surveying");
         run.kill().unwrap();

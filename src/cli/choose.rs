@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
+use super::resume::Leftovers;
 use super::spending::Limits;
 use super::{Ending, Output};
 use crate::campaign::choose::{Question, missing};
@@ -56,11 +57,17 @@ impl Args {
         }
         if !wanted.is_empty() && !self.no_run {
             output.note(&report::choice::wanted(&wanted));
+            if wanted.iter().any(|run| run.resumes) {
+                match Leftovers::release(&runs, output)? {
+                    Leftovers::Billed => return Ok(Ending::Unreleased),
+                    left => unreleased = left == Leftovers::Some,
+                }
+            }
             let ttl = match wanted.iter().all(|run| run.resumes) {
                 true => self.limits.authorise_rest(&runs, output)?,
                 false => self.limits.authorise(&runs, output)?,
             };
-            unreleased =
+            unreleased |=
                 missing::make(&wanted, &lineup.suite, ttl, Progress::new, |it| output.warn(it))?;
         }
         let bakeoff = question.answer()?;

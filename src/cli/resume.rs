@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use super::run::complete;
 use super::spending::Limits;
 use super::{Ending, Output};
+use crate::campaign::exposure::Runs;
 use crate::campaign::measure;
 use crate::cluster::lease::Held;
 use crate::error::Result;
@@ -26,33 +27,51 @@ impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let mut directories = RunDirectory::open_all(&self.run)?;
         directories.iter().try_for_each(|directory| directory.lock().map(drop))?;
-        // What the interrupted run left behind would be billed, or compete with the new cluster.
-        let (stale, _) = Held::stale()?;
-        let mut unreleased = Vec::new();
-        for held in stale {
-            let platform = held.lease.platform.clone();
-            unreleased.extend(held.release().err().map(|warning| (platform, warning)));
-        }
-        let (platforms, warnings): (Vec<_>, Vec<_>) = unreleased.into_iter().unzip();
-        output.warn(&warnings);
-
         let originals = self.originals.iter().map(|path| ClusterSpec::load(path));
         let originals = originals.collect::<Result<Vec<_>>>()?;
         let mut runs = Vec::new();
         for directory in directories.iter_mut().filter(|run| !measure::is_finished(run)) {
-            if directory.spec.rents_nodes() && platforms.contains(&directory.spec.name) {
-                let why = "No second cluster is started while the first may still be running.";
-                let document =
-                    serde_json::json!({"runs": [], "warnings": warnings, "unreleased": true});
-                output.result(&document, || why.to_owned())?;
-                return Ok(Ending::Unreleased);
-            }
             directory.spec = secrets::restored(&directory.spec, &originals)?;
             runs.push((&directory.spec, &directory.suite));
+        }
+        let left = Leftovers::release(&runs, output)?;
+        if left == Leftovers::Billed {
+            return Ok(Ending::Unreleased);
         }
         let lifetime = self.limits.authorise_rest(&runs, output)?;
         runs.into_iter().try_for_each(|(spec, suite)| measure::require_ready(spec, suite))?;
         let ending = complete(&mut directories, lifetime, output)?;
-        Ok(if warnings.is_empty() { ending } else { Ending::Unreleased })
+        Ok(if left == Leftovers::None { ending } else { Ending::Unreleased })
+    }
+}
+
+/// What remains of interrupted runs, after an attempt to release it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Leftovers {
+    None,
+    Some,
+    /// A rented cluster of a run that was to go on. The command's result has been printed.
+    Billed,
+}
+
+impl Leftovers {
+    /// They would be billed beside these runs' new clusters, or compete with them.
+    pub(super) fn release(runs: &Runs, output: &Output) -> Result<Self> {
+        let (mut warnings, mut billed) = (Vec::new(), false);
+        for held in Held::stale()?.0 {
+            let name = &held.lease.platform;
+            let rented = runs.iter().any(|(spec, _)| spec.rents_nodes() && spec.name == *name);
+            if let Err(warning) = held.release() {
+                warnings.push(warning);
+                billed |= rented;
+            }
+        }
+        output.warn(&warnings);
+        if !billed {
+            return Ok(if warnings.is_empty() { Self::None } else { Self::Some });
+        }
+        let why = "No second cluster is started while the first may still be running.";
+        let document = serde_json::json!({"runs": [], "warnings": warnings, "unreleased": true});
+        output.result(&document, || why.to_owned()).map(|()| Self::Billed)
     }
 }

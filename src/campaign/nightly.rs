@@ -90,7 +90,7 @@ fn judge(mut tonight: Measurement, nights: Nights, criteria: &Criteria) -> Resul
     earlier.drain(..earlier.len().saturating_sub(LONGEST_SERIES));
     if let Some(path) = tonight.directory.as_ref().filter(|_| tonight.lacks.is_none()) {
         let failed = Quality::of(&Measured::read(&RunDirectory::open(path)?)?).failed_attempts;
-        let failures = (failed > 0).then(|| format!("{failed} task attempt(s) failed"));
+        let failures = (failed > 0).then(|| format!("{failed} of the tasks' attempts failed"));
         tonight.disturbance = failures.or(tonight.disturbance);
     }
     let mut check = check(&tonight, &measurements::distinct(earlier), criteria);

@@ -1,5 +1,6 @@
 //! Tonight's verdict for the terminal, and the words that its other forms share.
 
+use super::inspection::counted;
 use super::text::{percent, signed_percent, table};
 use crate::decide::check::series::Change;
 use crate::decide::check::{Check, Finding};
@@ -28,7 +29,11 @@ pub(super) fn headline(check: &Check) -> String {
 }
 
 pub(super) fn caption(check: &Check) -> String {
-    format!("Measured in {}, beside {} baseline night(s):", check.run, check.baseline_nights)
+    format!(
+        "Measured in {}, beside {}:",
+        check.run,
+        counted(check.baseline_nights, "baseline night")
+    )
 }
 
 pub(super) fn row((part, finding): (&Part, &Finding)) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! A bake-off's recommendation and rankings, and the runs that it lacks.
 
 use super::cost;
+use super::inspection::counted;
 use super::prediction::interval;
 use super::text::{or_unknown, percent, table};
 use crate::campaign::choose::missing::Wanted;
@@ -39,7 +40,10 @@ pub fn text(choice: &Choice) -> String {
         text += &table(&header, 1, sizing.options.iter().map(row));
     }
     if let Some(first) = by_time.first() {
-        text += &format!("\nBy time, predicted on {} node(s) of each:\n\n", first.nodes);
+        text += &format!(
+            "\nBy time, predicted on {} of each:\n\n",
+            counted(first.nodes as usize, "node")
+        );
         let row = |Timing { platform, makespan, cost_usd, .. }: &Timing| {
             let times = [makespan.estimate.to_string(), interval(makespan), or_unknown(*cost_usd)];
             [platform.clone()].into_iter().chain(times).chain([margin(platform, "s")]).collect()

@@ -43,7 +43,7 @@ fn a_phase_that_took_no_time_before_can_regress() {
 
 #[test]
 fn too_short_or_too_noisy_a_baseline_is_inconclusive() {
-    has(&judge(&nights(2, |_| USUAL), USUAL.times(1.2), "", 4)["reason"], "2 usable night(s)");
+    has(&judge(&nights(2, |_| USUAL), USUAL.times(1.2), "", 4)["reason"], "the baseline has 2");
     let noisy = nights(20, |_| Truth { between_runs: 0.15, ..USUAL });
     assert_eq!(each(&judge(&noisy, EXACT, "", 0)["warnings"], "code"), ["noisy_baseline"]);
     has(&judge(&noisy, EXACT, " --rule-out 20%", 4)["reason"], "could hide a slowdown of 20%");

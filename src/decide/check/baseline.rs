@@ -71,7 +71,8 @@ pub fn outliers(columns: &[Column], nights: &[usize]) -> Vec<(usize, String)> {
     let scales: Vec<f64> = residuals.iter().map(|it| robust_scale(it)).collect();
     // A median deviation of few values is often far too small by chance.
     let least = median(&scales).max(LEAST_NOISE);
-    let limit = student_t(1.0 - OUTLIER_RISK, nights.len() - 2);
+    // It is also worth fewer degrees of freedom than a standard deviation.
+    let limit = student_t(1.0 - OUTLIER_RISK, nights.len().div_ceil(2));
     let worst = |place: usize| {
         let distance = |column: usize| residuals[column][place].abs() / scales[column].max(least);
         let column = (0..columns.len()).max_by(|&a, &b| distance(a).total_cmp(&distance(b)))?;

@@ -171,7 +171,7 @@ impl Check {
             let untested = |it: &Column| (it.part, Finding::untested(it, chosen, tonight));
             self.phases = columns.iter().filter(|_| !chosen.is_empty()).map(untested).collect();
             self.reason = format!(
-                "the baseline has {} usable night(s), and its noise can be told from {FEWEST_NIGHTS} or more",
+                "it takes {FEWEST_NIGHTS} usable nights to tell the noise, and the baseline has {}",
                 chosen.len()
             );
             return;

@@ -16,7 +16,7 @@ use crate::stats::{mean, median};
 use crate::units::Seconds;
 
 /// Of an unchanged platform's nights, at most these shares are called a regression, or suspect.
-const FALSE_ALARMS: f64 = 0.005;
+const FALSE_ALARMS: f64 = 0.0045;
 const SUSPECT: f64 = 0.04;
 /// Each kind of test's share of those risks.
 const ALONE: f64 = 0.8;

@@ -13,6 +13,8 @@ use crate::units::Seconds;
 const USUAL_MS: [f64; 8] = [1010.0, 220.0, 610.0, 5310.0, 10710.0, 10110.0, 330.0, 2010.0];
 const TASK_NOISE: f64 = 0.1;
 const SLOWDOWN: f64 = 1.2;
+/// The method's constants were chosen on lower seeds.
+const FIRST_SEED: u64 = 1_000_000;
 
 #[derive(Clone, Copy)]
 struct World {
@@ -70,7 +72,7 @@ impl World {
     /// its own, and the phases take turns to be slow.
     fn rates(&self, trials: usize) -> [f64; 3] {
         let trial = |trial: usize| {
-            let mut rng = seeded(trial as u64);
+            let mut rng = seeded(FIRST_SEED + trial as u64);
             let badness =
                 |night: usize| if (night + 5).is_multiple_of(self.bad_every) { 1.5 } else { 1.0 };
             let baseline: Vec<_> =

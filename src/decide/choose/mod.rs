@@ -105,6 +105,10 @@ pub fn choose(
     Ok(choice)
 }
 
+fn nodes(count: u32) -> String {
+    format!("{count} node{}", if count == 1 { "" } else { "s" })
+}
+
 impl Choice {
     fn weigh(&mut self, scales: &Scales) {
         self.margins = scales.margins(self, 1);
@@ -128,7 +132,7 @@ impl Choice {
             let close =
                 self.sizing.options.iter().filter(|option| platforms.contains(&option.platform));
             let sizes: Vec<String> =
-                close.map(|it| format!("{} node(s) of {}", it.point.nodes, it.platform)).collect();
+                close.map(|it| format!("{} of {}", nodes(it.point.nodes), it.platform)).collect();
             format!(
                 "More benchmarks would not decide; one run of the workload itself on {} would.",
                 sizes.join(" and on ")
@@ -145,17 +149,15 @@ impl Choice {
         let bound =
             if best.cost.as_ref().is_some_and(|it| !it.complete) { "at least " } else { "" };
         let price = point.cost_usd.map(|cost| format!(" for {bound}{cost}")).unwrap_or_default();
-        let figures = format!(
-            "{} node(s) of {name} are predicted to take {}{price}",
-            point.nodes, point.makespan.estimate
-        );
+        let (size, verb) = (nodes(point.nodes), if point.nodes == 1 { "is" } else { "are" });
+        let outcome = format!("{verb} predicted to take {}{price}", point.makespan.estimate);
         let mut sentence = match &self.further_run {
             Some(further) => format!(
-                "Too close to call between {name} and {}: {figures}. {}",
+                "Too close to call between {name} and {}: {size} of {name} {outcome}. {}",
                 self.too_close_to_call.join(", "),
                 further.advice
             ),
-            None => format!("Choose {name}: {figures}."),
+            None => format!("Choose {name}: {size} {outcome}."),
         };
         let larger = self.sizing.options.iter().filter_map(|it| Some((it, it.cheaper.as_ref()?)));
         let larger =

@@ -44,6 +44,7 @@ impl Args {
         let outcome = measure::complete(&mut directories, TTL, &mut Progress::new())?;
         output.warn(&outcome.warnings);
         let ending = show(&out, output)?;
+        output.note(&format!("for charts of all this: bakeoff report {}", out.display()));
         Ok(if outcome.unreleased { Ending::Unreleased } else { ending })
     }
 }

@@ -12,7 +12,7 @@ use crate::decide::size::Goal;
 use crate::error::Result;
 use crate::model::{self, Method, Model};
 use crate::store;
-use crate::trace::{Platform, Workload};
+use crate::trace::{Platform, ProviderKind, Workload};
 use crate::warning::Warning;
 
 /// What the user asked for, besides the files.
@@ -144,6 +144,12 @@ impl Dossier {
     }
 
     fn add_runs(&mut self, platforms: Vec<Contender>) -> Result<()> {
+        let is_local = |it: &Contender| it.platform.provider == Some(ProviderKind::Local);
+        if self.outlook.is_some() && platforms.iter().any(is_local) {
+            let message = "a local run has its whole cluster on one machine, so it shows nothing \
+                           of a real network";
+            self.warnings.push(Warning::new("one_machine", message));
+        }
         for Contender { platform, runs } in platforms {
             for mut run in runs {
                 run.platform.name.clone_from(&platform.name);

@@ -43,8 +43,8 @@ impl Tile {
         let outcomes = Some(accuracy::held_out(dossier)).filter(|it| !it.is_empty())?;
         let (typical, worst, _) = accuracy::score(&outcomes);
         let note =
-            format!("on {} unseen; worst {}", counted(outcomes.len(), "job"), percent(worst));
-        Some(Self::new("Median error of predictions", percent(typical), note, Basis::Measured))
+            format!("median of {} predicted; worst {}", counted(outcomes.len(), "job"), percent(worst));
+        Some(Self::new("Error so far", percent(typical), note, Basis::Measured))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::report::prediction::interval;
 use crate::units::Usd;
 
 fn time_tile(time: &Estimate) -> Tile {
-    Tile::new("Time", time.estimate, format!("90%: {}", interval(time)), Predicted)
+    Tile::new("Time", time.estimate, format!("90% interval:\n{}", interval(time)), Predicted)
 }
 
 fn cost_tile(cost: Option<&Cost>) -> Tile {

@@ -123,7 +123,7 @@ impl Axis {
         let last = (first + 1..=60).find(|index| unit.rung(*index) >= most).unwrap_or(60);
         let rungs = (last - first) as usize + 1;
         let stride =
-            if rungs <= MOST_TICKS { 1 } else { 3 * rungs.div_ceil(3 * MOST_TICKS) as i32 };
+            if rungs <= MOST_TICKS + 1 { 1 } else { 3 * rungs.div_ceil(3 * MOST_TICKS) as i32 };
         let values = (first..=last).filter(|index| index % stride == 0).map(|it| unit.rung(it));
         Self {
             title: format!("{title} (log scale)"),

@@ -39,7 +39,7 @@ fn can_run(words: &[String]) -> bool {
     let has = |flag: &str| words.iter().any(|word| word == flag);
     let is_offline = match words[1].as_str() {
         "demo" => has("--recorded") || has("--from"),
-        "choose" => has("--dry-run"),
+        "choose" => has("--dry-run") || has("specs/bakeoffs/recorded.yaml"),
         "init" => !words.iter().any(|word| word.starts_with("--from-")),
         "prices" => !has("--refresh"),
         command => OFFLINE.contains(&command),

@@ -143,6 +143,8 @@ fn a_model_alone_shows_its_lines_and_says_that_it_has_no_dots() {
     let report = Report::of(&scratch, "$REPO/tests/fixtures/formats/model-v1.json");
     assert_eq!(report.sections(), "fits distributions provenance");
     assert!(report.html.contains("holds no tasks"));
+    let sized = "$REPO/tests/fixtures/formats/model-v1.json old.csv --deadline 1h";
+    assert!(Report::of(&platforms(), sized).recommendation().contains("of new"));
     scratch.fails(
         "report $REPO/tests/fixtures/formats/model-v1.json --deadline 1h",
         2,

@@ -53,7 +53,8 @@ impl Dossier {
     ) -> Result<()> {
         let is_profile = own.workers.is_none();
         if is_profile && platforms == 1 {
-            return self.add_workload(own, brief, false);
+            // Alone it is a workload, which may have run on any model's source.
+            return self.add_workload(Workload { platform: None, ..own }, brief, false);
         }
         self.jobs = Some(Jobs::of(&own));
         let (mut request, mut name) = (brief.request, "the benchmark suite".to_owned());

@@ -51,7 +51,9 @@ impl Failure {
 
     /// AWS may have carried the request out all the same.
     pub fn doubtful(&self) -> bool {
-        self.code != NOT_SENT && self.status.is_none_or(|status| !(400..500).contains(&status))
+        let refused = self.status.is_some_and(|status| (400..500).contains(&status));
+        // The status of a server's error is not a 5xx with every service.
+        self.code != NOT_SENT && (!refused || self.code.starts_with("Internal"))
     }
 
     pub fn throttled(&self) -> bool {

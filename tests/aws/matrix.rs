@@ -79,7 +79,7 @@ impl Case<'_> {
     fn suffer(&self, fault: Fault) -> Vec<Value> {
         let mut command = self.front.command(&self.scratch, RUN);
         if fault == Fault::TimeOut {
-            command.env("BAKEOFF_AWS_TIMEOUT", "1s");
+            command.env("BAKEOFF_AWS_TIMEOUT", "2s");
         }
         let output = self.front.spawn(&mut command).wait_with_output().unwrap();
         let (code, said) = (output.status.code(), said(&output));

@@ -173,11 +173,12 @@ fn adopt_surroundings(spec: &mut ClusterSpec, cluster: Cluster) {
     emr.service_role = cluster.service_role;
     emr.security_configuration = cluster.security_configuration;
     let Some(attributes) = cluster.ec2_instance_attributes else { return };
-    emr.instance_profile = attributes.iam_instance_profile;
-    emr.master_security_group = attributes.emr_managed_master_security_group;
-    emr.worker_security_group = attributes.emr_managed_slave_security_group;
-    emr.service_security_group = attributes.service_access_security_group;
-    spec.aws.subnets.extend(attributes.ec2_subnet_id);
+    let named = |name: Option<String>| name.filter(|name| !name.is_empty());
+    emr.instance_profile = named(attributes.iam_instance_profile);
+    emr.master_security_group = named(attributes.emr_managed_master_security_group);
+    emr.worker_security_group = named(attributes.emr_managed_slave_security_group);
+    emr.service_security_group = named(attributes.service_access_security_group);
+    spec.aws.subnets.extend(named(attributes.ec2_subnet_id));
 }
 
 /// Takes only the settings that are known to matter and to hold no secret.

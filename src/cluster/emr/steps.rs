@@ -7,6 +7,7 @@ use super::name_prefix;
 use super::staging::{JAR, Staging};
 use super::wait::{OnCtrlC, until};
 use crate::aws::emr::Emr;
+use crate::cluster::interrupt;
 use crate::cluster::remote::{Courier, Errand, MAIN_CLASS, REQUEST_FILE};
 use crate::error::{Error, Result};
 
@@ -97,6 +98,7 @@ impl Steps {
         match self.emr.cluster(&self.cluster) {
             Ok(cluster) if !is_alive(&cluster) => {
                 Error::infrastructure(format!("{} has ended: {}", self.cluster, reason(&cluster)))
+                    .remedy("if its deadline had come, give a longer --ttl or a larger --budget")
             }
             _ => error,
         }
@@ -105,6 +107,7 @@ impl Steps {
 
 impl Courier for Steps {
     fn carry(&mut self, errand: &Errand, _: &dyn Fn(f64)) -> Result<()> {
+        interrupt::check()?;
         self.run(errand, OnCtrlC::Stop)
     }
 }

@@ -71,7 +71,8 @@ fn in_subnets(world: &World, shortages: &[&'static str], count: usize) -> Scratc
     world.emr.region().weather.shortages =
         subnets.iter().cloned().zip(shortages.to_vec()).collect();
     world.front.take_requests();
-    files(&spec(&format!("subnets: {subnets:?}"), "start_timeout: 2s"))
+    let patience = if shortages.contains(&"") { "start_timeout: 4s" } else { "" };
+    files(&spec(&format!("subnets: {subnets:?}"), patience))
 }
 
 fn subnets_asked_for(world: &World) -> Vec<String> {

@@ -138,6 +138,11 @@ impl Hadoop {
             eprintln!("{}", self.log());
             return None;
         }
+        // This machine may be an EC2 instance itself, of another type than the emulated one.
+        let replies = mirror.join(errand).join("replies");
+        let said = fs::read_to_string(&replies).unwrap();
+        let kept = said.split_inclusive('\n').filter(|line| !line.contains(" instance_type "));
+        fs::write(&replies, kept.collect::<String>()).unwrap();
         let lease = Path::new(errand).parent().unwrap();
         let mut written = objects(&mirror, Path::new(errand));
         recorded::keep_if_new(request, &written);

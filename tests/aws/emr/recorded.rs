@@ -39,9 +39,10 @@ pub fn answer(directory: &str, request: &str) -> Written {
 /// Keeps a real answer to a job that has no recording yet. Its configuration names local paths.
 pub fn keep_if_new(request: &str, written: &Written) {
     let directory = recording(request);
-    if fs::create_dir(&directory).is_err() {
+    if directory.exists() {
         return;
     }
+    fs::create_dir_all(&directory).unwrap();
     for (key, contents) in written {
         match key.rsplit('/').next().unwrap() {
             "replies" => fs::write(directory.join("replies"), contents).unwrap(),

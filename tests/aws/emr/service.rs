@@ -46,6 +46,8 @@ pub struct Region {
 pub struct Emr {
     me: Weak<Self>,
     region: Mutex<Region>,
+    /// Requests take turns, so that a slow machine makes no listing lag.
+    turn: Mutex<()>,
     pub moto: Upstream,
     pub bucket: Bucket,
     pub workers: Workers,
@@ -61,7 +63,14 @@ impl Emr {
             quotas: Quotas::new(pace),
             instance_types: BTreeMap::new(),
         });
-        Arc::new_cyclic(|me| Self { me: me.clone(), region, moto, bucket, workers })
+        Arc::new_cyclic(|me| Self {
+            me: me.clone(),
+            region,
+            turn: Mutex::new(()),
+            moto,
+            bucket,
+            workers,
+        })
     }
 
     pub fn region(&self) -> MutexGuard<'_, Region> {
@@ -211,7 +220,11 @@ impl Service for Emr {
     fn serve(&self, request: &Request) -> Option<Response> {
         let action = request.action();
         let action = action.strip_prefix("elasticmapreduce:")?;
-        let (code, broken) = if self.region().quotas.admit(action) {
+        // A real listing has fifty clusters to a page.
+        let is_free = action == "ListClusters" && request.json()["Marker"].is_string();
+        let admitted = is_free || self.region().quotas.admit(action);
+        let _turn = self.turn.lock();
+        let (code, broken) = if admitted {
             match self.handle(action, &request.json()) {
                 Ok(response) => return Some(response),
                 Err(broken) => ("ValidationException", broken),

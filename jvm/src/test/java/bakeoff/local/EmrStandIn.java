@@ -17,9 +17,12 @@ public final class EmrStandIn {
       Configuration given = new Configuration();
       given.addResource(new Path(new File(directory, "cluster.xml").toURI()));
       Configuration cluster = Daemons.start(given, directory, Integer.parseInt(arguments[1]));
-      File site = new File(directory, "client/core-site.xml");
-      try (OutputStream out = Files.newOutputStream(site.toPath())) {
-        cluster.writeXml(out);
+      // Each part's defaults, their addresses included, win over the files of the parts before it.
+      for (String part : new String[] {"core", "hdfs", "yarn", "mapred"}) {
+        File site = new File(directory, "client/" + part + "-site.xml");
+        try (OutputStream out = Files.newOutputStream(site.toPath())) {
+          cluster.writeXml(out);
+        }
       }
       System.out.println("ready");
       System.in.transferTo(OutputStream.nullOutputStream());

@@ -95,6 +95,8 @@ impl Failure {
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         let Failure { action, code, message, status } = &failure;
+        // After a wrong signature AWS goes on to quote the request, with its session token.
+        let message = message.split("The Canonical String").next().unwrap_or_default().trim();
         let cause = match status {
             None => format!("cannot reach AWS for {action}: {message}"),
             Some(status) if code.is_empty() => format!("{action} failed with HTTP {status}"),
@@ -133,5 +135,29 @@ pub fn remedy_for_shortage(reason: &str) -> Option<&'static str> {
         Some("list subnets of other zones in `aws.subnets`, turn `aws.spot` off, or try later")
     } else {
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn answered(status: u16, code: &str, message: &str) -> Failure {
+        let (code, message) = (code.to_owned(), message.to_owned());
+        Failure { action: "elasticmapreduce:RunJobFlow", code, message, status: Some(status) }
+    }
+
+    #[test]
+    fn a_servers_error_is_doubtful_whatever_its_status() {
+        assert!(answered(400, "InternalServerError", "").doubtful());
+        assert!(answered(502, "", "").doubtful());
+        assert!(!answered(400, "ThrottlingException", "").doubtful());
+    }
+
+    #[test]
+    fn a_session_token_that_aws_quotes_is_not_repeated() {
+        let message = "No match.\n\nThe Canonical String should be 'x-amz-security-token:hush'";
+        let error = Error::from(answered(400, "InvalidSignatureException", message));
+        assert!(error.cause.ends_with("No match."), "{error}");
     }
 }

@@ -71,7 +71,7 @@ fn from_run_to_fit_on_a_real_account() {
     let path = std::env::var("BAKEOFF_REAL_EMR").expect("BAKEOFF_REAL_EMR names a spec");
     let mut spec: Value = serde_yaml::from_str(&fs::read_to_string(path).unwrap()).unwrap();
     let keys = spec.as_object_mut().unwrap();
-    keys.retain(|key, _| ["provider", "node", "aws", "emr"].contains(&key.as_str()));
+    keys.retain(|key, _| ["provider", "node", "aws", "emr", "price"].contains(&key.as_str()));
     let spec = serde_yaml::to_string(&spec).unwrap();
     let scratch = Scratch::with(&[
         ("old.yaml", &with_test_keys(&spec)),

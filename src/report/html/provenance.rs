@@ -13,6 +13,8 @@ use crate::units::EpochMillis;
 const MOST_INPUTS: usize = 12;
 const MOST_RUNS: usize = 200;
 
+type Fact = fn(&Platform) -> String;
+
 pub fn instant(time: EpochMillis) -> String {
     let known = jiff::Timestamp::from_millisecond(time.0);
     known.map(|it| it.strftime("%F %R UTC").to_string()).unwrap_or_default()
@@ -57,7 +59,7 @@ fn facts(platforms: &[&Platform]) -> Markup {
     fn known(value: Option<impl ToString>) -> String {
         value.map(|it| it.to_string()).unwrap_or_default()
     }
-    let facts: [(&str, fn(&Platform) -> String); 14] = [
+    let facts: [(&str, Fact); 14] = [
         ("Provider", |it| known(it.provider)),
         ("Instance type", |it| known(it.hardware.instance_type.as_ref())),
         ("Region", |it| known(it.aws.as_ref().and_then(|aws| aws.region.as_ref()))),
@@ -79,8 +81,7 @@ fn facts(platforms: &[&Platform]) -> Markup {
     facts.retain(|(_, fact)| platforms.iter().any(|it| !fact(it).is_empty()));
     let table = Table::new("The platforms", &facts).text("", |it| it.0);
     let table = platforms.iter().fold(table, |table, it| table.text(&it.name, |fact| fact.1(it)));
-    let differs =
-        |fact: fn(&Platform) -> String| platforms.iter().any(|it| fact(it) != fact(platforms[0]));
+    let differs = |fact: Fact| platforms.iter().any(|it| fact(it) != fact(platforms[0]));
     table.text("Differs", |it| if differs(it.1) { "yes" } else { "" }).figure()
 }
 

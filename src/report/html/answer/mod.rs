@@ -42,8 +42,11 @@ impl Tile {
     fn of_error(dossier: &Dossier) -> Option<Self> {
         let outcomes = Some(accuracy::held_out(dossier)).filter(|it| !it.is_empty())?;
         let (typical, worst, _) = accuracy::score(&outcomes);
-        let note =
-            format!("median of {} predicted; worst {}", counted(outcomes.len(), "job"), percent(worst));
+        let note = format!(
+            "median of {} predicted; worst {}",
+            counted(outcomes.len(), "job"),
+            percent(worst)
+        );
         Some(Self::new("Error so far", percent(typical), note, Basis::Measured))
     }
 }

@@ -23,7 +23,7 @@ pub struct Args {
     /// The smallest slowdown that matters
     #[arg(long, value_name = "PERCENT", default_value = "5%", value_parser = fraction)]
     min_change: f64,
-    /// Pass only if a slowdown of this size is ruled out in every phase
+    /// Pass only if a slowdown of this size is ruled out in every phase that takes 5% of the time
     #[arg(long, value_name = "PERCENT", default_value = "100%", value_parser = fraction)]
     rule_out: f64,
     /// Judge against at most this many of the latest nights

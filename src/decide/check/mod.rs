@@ -32,7 +32,7 @@ const LEAST_NOISE: f64 = 0.003;
 pub struct Criteria {
     /// The smallest slowdown that matters, as a fraction.
     pub min_change: f64,
-    /// A night passes only if a slowdown of this size is ruled out in every phase.
+    /// A night passes only if a slowdown of this size is ruled out in all but the shortest phases.
     pub rule_out: f64,
     /// The baseline is at most this many nights, the latest.
     pub window: usize,

@@ -26,6 +26,8 @@ const TOGETHER: f64 = 0.08;
 const UNUSUAL_ALONE: f64 = 0.05;
 /// Tonight's tasks must scatter this much more than usual before that widens the test.
 const UNUSUAL_SCATTER: f64 = 1.5;
+/// A share of the tasks' time.
+const SHORT_PHASE: f64 = 0.05;
 
 /// Changes are fractions: 0.2 is 20% slower.
 #[derive(Clone, Debug, Serialize)]
@@ -110,9 +112,12 @@ pub fn findings(
         let threshold = beside.map_or(f64::INFINITY, |test| with_others(test).max(reach));
         let (change, high) = (alone.distance.exp_m1(), (alone.distance + reach).exp_m1());
         let matters = change >= criteria.min_change;
+        // A short phase is the noisiest, and even its doubling would add little to the whole.
+        let share = column.levels[tonight].time / all[0].levels[tonight].time;
+        let may_hide = high >= criteria.rule_out && share >= SHORT_PHASE;
         let verdict = if matters && p_value <= risk {
             Verdict::Regression
-        } else if (matters && p_value <= SUSPECT) || high >= criteria.rule_out {
+        } else if (matters && p_value <= SUSPECT) || may_hide {
             Verdict::Inconclusive
         } else {
             Verdict::Pass

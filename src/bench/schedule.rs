@@ -198,3 +198,27 @@ impl Step {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_resumed_chain_makes_its_lost_input_again() {
+        let suite = Suite::parse(include_str!("../../specs/suites/recommender.yaml")).unwrap();
+        let schedule = Schedule::new(&suite, 1);
+        let stored = include_str!("../../tests/fixtures/formats/run-v1/run.json");
+        let mut run: Run = serde_json::from_str(stored).unwrap();
+        let done = |step: &Step| crate::trace::RunJob {
+            name: step.name.clone(),
+            repeat: 1,
+            ..run.jobs[0].clone()
+        };
+        run.jobs = schedule.measured[..5].iter().map(done).collect();
+        let remaining = schedule.remaining(&run);
+        let steps = Vec::from_iter(
+            remaining[..3].iter().map(|(step, _)| (&step.name[15..], step.role.is_measured())),
+        );
+        assert_eq!(steps, [("pairs-again", false), ("counts", true), ("top", true)]);
+    }
+}

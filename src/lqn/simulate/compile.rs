@@ -118,9 +118,7 @@ impl Compiler<'_> {
         for entry in &task.entries {
             self.entry_code(task, entry).map_err(|it| it.at(format!("entry `{}`", entry.name)))?;
         }
-        let meets = self.graph(task)?;
-        self.program.meets.push(meets);
-        Ok(())
+        self.graph(task)
     }
 
     fn client_cycle(&mut self, task: &Task, think: f64) -> Result<Label> {

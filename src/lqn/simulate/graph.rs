@@ -36,7 +36,6 @@ struct Graph<'a> {
     labels: Vec<Label>,
     due: Vec<(usize, Path)>,
     forks: Vec<OpenFork>,
-    meets: bool,
 }
 
 impl Graph<'_> {
@@ -66,8 +65,7 @@ fn twice(name: &str, how: &str) -> Error {
 }
 
 impl Compiler<'_> {
-    /// Returns whether the graph joins requests to different entries.
-    pub fn graph(&mut self, task: &Task) -> Result<bool> {
+    pub fn graph(&mut self, task: &Task) -> Result<()> {
         distinct("activities", task.activities.iter().map(|it| &it.name))?;
         let mut graph = Graph {
             task,
@@ -75,7 +73,6 @@ impl Compiler<'_> {
             labels: task.activities.iter().map(|_| self.program.label()).collect(),
             due: Vec::new(),
             forks: Vec::new(),
-            meets: false,
         };
         let count = task.activities.len();
         let (mut leads_to, mut is_led_to) = (vec![None; count], vec![false; count]);
@@ -133,7 +130,7 @@ impl Compiler<'_> {
             self.program.place(label);
             self.program.ops.push(ending(outer));
         }
-        Ok(graph.meets)
+        Ok(())
     }
 
     fn join(&mut self, graph: &mut Graph, precedence: &Precedence, paths: &[Path]) -> Result<Path> {
@@ -165,7 +162,6 @@ impl Compiler<'_> {
             && matches!(graph.task.kind, TaskKind::Fcfs | TaskKind::HeadOfLine)
         {
             program.ops.push(Op::Meet { id, inputs });
-            graph.meets = true;
         } else {
             return Err(Error::input("a join of different entries needs a server of one thread")
                 .remedy("give the task a multiplicity of 1, or join the branches of one fork"));

@@ -115,8 +115,8 @@ fn check_overload(network: &Network, stops: &[Vec<Tally>], results: &Results) ->
         let last = backlogs[WARM_UP_DOUBLINGS];
         if let Some(cause) = saturated.filter(|_| grows && last > SUSPECT_BACKLOG) {
             return Err(Error::input(format!(
-                "the model is overloaded: requests to task `{}` pile up without end ({last:.0} by \
-                 time {:.0}), since {} `{}` is saturated",
+                "the model is overloaded, or too near it to settle: requests to task `{}` keep piling \
+                 up ({last:.0} by time {:.0}), since {} `{}` is saturated",
                 task.name, results.simulated_time, cause.kind, cause.name
             ))
             .remedy("lower the arrival rate or the demands, or add servers there"));

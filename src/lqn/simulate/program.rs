@@ -85,8 +85,6 @@ pub struct Program {
     pub entries: Vec<EntryCode>,
     /// Where the clients of each reference task start each cycle.
     pub cycles: Vec<Option<Label>>,
-    /// Whether each task has a `Meet`.
-    pub meets: Vec<bool>,
 }
 
 impl Program {

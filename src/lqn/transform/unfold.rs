@@ -144,8 +144,10 @@ impl<'a> Unfolder<'a> {
             let instance = instances.get(*index)?;
             Some((*index, instance, components.get(&instance.component)?))
         });
-        let (index, instance, component) = connected
-            .ok_or_else(|| incomplete("no connector leads from its role to a component"))?;
+        let (index, instance, component) = connected.ok_or_else(|| {
+            Error::input("no connector leads from its role to a component")
+                .remedy("connect the role, or name the usage model that belongs to this allocation")
+        })?;
         let name = &component.name;
         let service = component.services.get(signature);
         let service = service.ok_or_else(|| incomplete(format!("`{name}` has no SEFF for it")))?;

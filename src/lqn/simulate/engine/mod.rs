@@ -3,6 +3,7 @@
 mod diagnosis;
 mod processors;
 mod requests;
+mod sharing;
 mod state;
 mod threads;
 

@@ -1,9 +1,7 @@
 //! Who computes when: delays, even sharing, and queues with turns or priorities.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::Engine;
+use super::sharing::Sharing;
 use super::state::{Doing, Event, Line, Thread, ThreadId};
 use crate::lqn::simulate::program::Discipline;
 use crate::units::Seconds;
@@ -11,20 +9,11 @@ use crate::units::Seconds;
 /// A processor's state.
 pub struct Host {
     discipline: Discipline,
-    cores: u32,
     free: u32,
     waiting: Line<ThreadId>,
     /// Kept only where a thread can lose its core.
     running: Option<Vec<ThreadId>>,
-
-    /// Under even sharing, everybody progresses alike, so one clock measures it. These are the
-    /// bits of the readings at which slices end.
-    sharers: BinaryHeap<Reverse<(u64, ThreadId)>>,
-    progress: f64,
-    progress_at: f64,
-    next_end: f64,
-    /// The earliest `Event::Shared` in the calendar.
-    alarm: f64,
+    sharing: Sharing,
 }
 
 impl Host {
@@ -34,21 +23,11 @@ impl Host {
         );
         Self {
             discipline,
-            cores,
             free: cores,
             waiting: Line::default(),
             running: interrupts.then(Vec::new),
-            sharers: BinaryHeap::new(),
-            progress: 0.0,
-            progress_at: 0.0,
-            next_end: f64::INFINITY,
-            alarm: f64::INFINITY,
+            sharing: Sharing::new(cores),
         }
-    }
-
-    #[inline]
-    fn stretch(&self) -> f64 {
-        (self.sharers.len() as f64 / f64::from(self.cores)).max(1.0)
     }
 }
 
@@ -86,12 +65,7 @@ impl Engine<'_> {
         match host.discipline {
             Discipline::Delay => self.calendar.schedule(Seconds(now + time), Event::Wake(id)),
             Discipline::Even => {
-                host.progress = match host.sharers.is_empty() {
-                    true => 0.0,
-                    false => host.progress + (now - host.progress_at) / host.stretch(),
-                };
-                host.progress_at = now;
-                host.sharers.push(Reverse(((host.progress + time).to_bits(), id)));
+                host.sharing.add(id, time, now);
                 self.plan_sharing(index);
             }
             Discipline::Queue { .. } => {
@@ -103,29 +77,14 @@ impl Engine<'_> {
 
     #[inline]
     fn plan_sharing(&mut self, index: usize) {
-        let host = &mut self.hosts[index];
-        let Some(Reverse((end, _))) = host.sharers.peek() else { return };
-        let left = (f64::from_bits(*end) - host.progress).max(0.0);
-        host.next_end = (host.progress_at + left * host.stretch()).max(self.calendar.now().0);
-        if host.next_end < host.alarm {
-            host.alarm = host.next_end;
-            self.calendar.schedule(Seconds(host.alarm), Event::Shared(index as u32));
+        if let Some(time) = self.hosts[index].sharing.new_alarm() {
+            self.calendar.schedule(Seconds(time), Event::Shared(index as u32));
         }
     }
 
     pub(super) fn shared_due(&mut self, index: usize) {
-        let (now, host) = (self.now(), &mut self.hosts[index]);
-        if now != host.alarm {
-            return;
-        }
-        host.alarm = f64::INFINITY;
-        if let Some(&Reverse((first, _))) = host.sharers.peek().filter(|_| host.next_end <= now) {
-            (host.progress, host.progress_at) = (f64::from_bits(first), now);
-            while let Some(&Reverse((_, id))) = host.sharers.peek().filter(|it| it.0.0 == first) {
-                host.sharers.pop();
-                self.ready.push_back(id);
-            }
-        }
+        let now = self.now();
+        self.hosts[index].sharing.ring(now, &mut self.ready);
         self.plan_sharing(index);
     }
 
@@ -144,7 +103,9 @@ impl Engine<'_> {
     fn grant(&mut self, id: ThreadId) {
         let (now, thread) = (self.now(), &mut self.threads[id as usize]);
         (thread.has_core, thread.granted) = (true, now);
-        self.hosts[thread.host as usize].running.iter_mut().for_each(|running| running.push(id));
+        if let Some(running) = &mut self.hosts[thread.host as usize].running {
+            running.push(id);
+        }
         if thread.interrupted > 0.0 {
             thread.computes_until = now + std::mem::take(&mut thread.interrupted);
             self.plan_turn(id);
@@ -158,8 +119,12 @@ impl Engine<'_> {
         let thread = &mut self.threads[id as usize];
         thread.has_core = false;
         let host = &mut self.hosts[thread.host as usize];
-        host.running.iter_mut().for_each(|running| running.retain(|other| *other != id));
-        match host.waiting.take_first(|_| true) {
+        if let Some(running) = &mut host.running
+            && let Some(place) = running.iter().position(|other| *other == id)
+        {
+            running.swap_remove(place);
+        }
+        match host.waiting.pop() {
             Some(next) => self.grant(next),
             None => host.free += 1,
         }
@@ -205,6 +170,7 @@ impl Engine<'_> {
         let host = &self.hosts[host as usize];
         let turn_ends = match host.discipline {
             _ if host.waiting.len == 0 || host.running.is_none() => f64::INFINITY,
+            Discipline::Queue { quantum, preempts: false, .. } if granted == now => now + quantum,
             Discipline::Queue { quantum, preempts: false, .. } => {
                 granted + (((now - granted) / quantum).floor() + 1.0) * quantum
             }

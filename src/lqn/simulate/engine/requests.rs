@@ -157,7 +157,7 @@ impl Engine<'_> {
 
     fn return_token(&mut self, task: usize) {
         let station = &mut self.stations[task];
-        if let Some(next) = station.queue.take_first(|_| true) {
+        if let Some(next) = station.queue.pop() {
             self.start(next);
         } else if station.free < station.copies {
             station.free += 1;

@@ -97,6 +97,14 @@ impl<T> Line<T> {
     }
 
     #[inline]
+    pub fn pop(&mut self) -> Option<T> {
+        if !self.higher.is_empty() {
+            return self.take_first(|_| true);
+        }
+        self.lowest.pop_front().inspect(|_| self.len -= 1)
+    }
+
+    #[inline]
     pub fn take_first(&mut self, may_go: impl Fn(&T) -> bool) -> Option<T> {
         if self.len == 0 {
             return None;
@@ -110,7 +118,11 @@ impl<T> Line<T> {
         Some(first)
     }
 
+    #[inline]
     pub fn highest_priority(&self) -> u32 {
+        if self.higher.is_empty() {
+            return 0;
+        }
         self.higher.iter().find(|(_, queue)| !queue.is_empty()).map_or(0, |(it, _)| it.0)
     }
 }

@@ -9,6 +9,7 @@ use crate::spec::{ClusterSpec, Suite};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bakeoff schema cluster > cluster.schema.json")]
 pub struct Args {
+    /// The kind of file
     kind: Kind,
 }
 

@@ -63,6 +63,7 @@ fn desk() -> Scratch {
     let desk = Scratch::with(&[]);
     let copies = [
         ("specs", "specs"),
+        ("specs/architecture", "palladio-project"),
         ("results", "results"),
         ("results/demo/1", "runs"),
         ("results/demo/1/old/histories", "history"),
@@ -77,6 +78,14 @@ fn desk() -> Scratch {
         copy(&from, &desk.path(&format!("nights/{night}")));
     }
     fs::write(desk.path("history/etl.jhist"), Jhist::numbered(1).to_string()).unwrap();
+    for (directory, maps) in [("full", 8), ("half", 4)] {
+        let job = Jhist { maps, ..Jhist::numbered(maps) };
+        fs::create_dir(desk.path(directory)).unwrap();
+        fs::write(desk.path(directory).join("job.jhist"), job.to_string()).unwrap();
+    }
+    for file in ["emr-s3.allocation", "emr-s3.resourceenvironment", "pipeline.yaml"] {
+        fs::remove_file(desk.path("palladio-project").join(file)).unwrap();
+    }
     fs::write(desk.path("old.csv"), profile(2.0, 1)).unwrap();
     fs::write(desk.path("new.csv"), profile(1.0, 2)).unwrap();
     desk.json("fit runs/old runs/new -o model.json");

@@ -9,6 +9,7 @@ use crate::error::Result;
 
 /// Convert, calibrate and simulate architecture models and layered queueing networks
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  bakeoff lqn simulate specs/architecture/pipeline.yaml")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,

@@ -25,11 +25,11 @@ pub struct Args {
     /// The cluster that the jobs ran on [default: as the histories show it]
     #[arg(long, value_name = "SPEC")]
     cluster: Option<PathBuf>,
-    #[command(flatten)]
-    extras: Extras,
     /// Write the pipeline here [default: print it]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    extras: Extras,
 }
 
 /// What a calibration can use besides the jobs' histories.

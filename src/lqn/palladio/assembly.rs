@@ -1,6 +1,7 @@
 //! Takes a system apart into instances of basic components, and connects them directly.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use super::behaviour::steps;
 use super::node::Node;
@@ -77,8 +78,8 @@ impl Assembler<'_> {
         let mut part = Part { component, parts: [].into(), instance: None, provides: [].into() };
         if component.kind() == "BasicComponent" {
             let Architecture { components, instances, .. } = &mut *self.architecture;
-            if !components.contains_key(&component.id()) {
-                components.insert(component.id(), basic(component)?);
+            if let Entry::Vacant(unread) = components.entry(component.id()) {
+                unread.insert(basic(component)?);
             }
             part.instance = Some(instances.len());
             let connectors = Connectors::new();

@@ -61,9 +61,11 @@ fn observed_hardware(jobs: &[Job]) -> Hardware {
             changes.extend([(host, started, 1), (host, finished, -1)]);
         }
         changes.sort();
-        let running =
-            changes.iter().scan(0, |running, change| Some(*running += change.2).map(|()| *running));
-        peak = running.fold(peak, i32::max);
+        let mut running = 0;
+        for (_, _, change) in changes {
+            running += change;
+            peak = peak.max(running);
+        }
     }
     let storage = jobs.first().and_then(|job| job.input_storage);
     Hardware {

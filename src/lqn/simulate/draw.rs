@@ -47,7 +47,7 @@ impl Draw {
         match *self {
             Self::Constant(time) => time,
             Self::Exponential(mean) => mean * random.sample::<f64, _>(Exp1),
-            Self::Gamma(ref gamma) => random.sample(&**gamma),
+            Self::Gamma(ref gamma) => random.sample(**gamma),
             Self::Mixture { mean, rare } => {
                 let share = if random.random::<f64>() < rare { rare } else { 1.0 - rare };
                 mean / (2.0 * share) * random.sample::<f64, _>(Exp1)

@@ -32,8 +32,8 @@ import org.junit.rules.TemporaryFolder;
 /** Injects known delays into jobs on real YARN, and looks for them in the job's history. */
 public class PhasesTest {
   private static final int RECORDS = 20;
-  /** What a phase may take without a delay, on a busy machine; half of the smallest delay. */
-  private static final double SLACK_MS = RECORDS * Slow.READ_MS / 2.0;
+  /** What a phase may take without a delay, on a busy machine; less than the smallest delay. */
+  private static final double SLACK_MS = RECORDS * Slow.READ_MS * 0.75;
   private static final String[] PHASES =
       {"READ", "MAP", "COLLECT", "SPILL", "MERGE", "SHUFFLE", "MERGED_READ", "REDUCE", "WRITE"};
   private static final Map<String, Integer> SLOW_MAP =

@@ -24,6 +24,7 @@ fn other_ways_of_saving_it_give_the_same_jobs() {
     let expected = inspected(&text);
     for variant in [
         text.replace(',', ";").replace('.', ",").into_bytes(),
+        text.replace(',', ";").replace("220.5", "220.500").into_bytes(),
         utf16.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         format!("Our profile,,\r\n\r\n{}", text.replace('\n', "\r\n,,,\r\n")).into_bytes(),
         text.replace("_ms", " (ms)").to_uppercase().into_bytes(),
@@ -37,7 +38,10 @@ fn other_ways_of_saving_it_give_the_same_jobs() {
 fn doubtful_cells_are_refused_with_their_line() {
     for (text, words) in [
         (profile().replace("10710", "\"10,710\""), ["line 2", "merge_ms", "ambiguous"]),
-        (profile().replace(',', ";").replace("9290", "9.290"), ["line 3", "9.290", "ambiguous"]),
+        (
+            profile().replace(',', ";").replace("999.75", "999").replace("9290", "9.290"),
+            ["line 3", "9.290", "ambiguous"],
+        ),
         (profile().replace("179.5", "179,5"), ["line 3", "more cells", "1.5"]),
         (profile().replace("330", "-330"), ["line 4", "reduce_ms", "negative"]),
         (profile().replace("spill_ms", "spil_ms"), ["header", "lacks", "spill_ms"]),

@@ -87,10 +87,21 @@ public final class Driver {
 
   private void measure(Configuration settings, Workers workers, File directory) throws Exception {
     replies.println("reference " + ReferenceKernel.seconds());
+    lease.receive(directory);
     lease.placeData(settings);
-    Job job = Jobs.create(settings);
+    Sample.narrow(settings);
     CpuTicks before = CpuTicks.now();
-    run(job, workers);
+    Job job;
+    if ("jar".equals(settings.get("bakeoff.job"))) {
+      job = runJar(settings, workers);
+    } else if ("network".equals(settings.get("bakeoff.job"))) {
+      job = Network.job(settings, workers, new Path(lease.scratch, "network"));
+      run(job, workers);
+      OnEachWorker.relay(job, replies);
+    } else {
+      job = Jobs.create(settings);
+      run(job, workers);
+    }
     File history = harvest(job, directory);
     CpuTicks used = lease.isLocal ? CpuTicks.now().since(before) : Histories.ticksOfTasks(history);
     if (used.all > 0) {
@@ -107,6 +118,25 @@ public final class Driver {
   }
 
   private void run(Job job, Workers workers) throws Exception {
+    prepare(job);
+    job.submit();
+    follow(TypeConverter.toYarn(job.getJobID()).getAppId(), workers);
+  }
+
+  /** Returns a stand-in for the job that the jar submitted, with its id and its output. */
+  private Job runJar(Configuration settings, Workers workers) throws Exception {
+    Job job = Job.getInstance(settings);
+    prepare(job);
+    try (UserJar program = new UserJar(job.getConfiguration(), yarn)) {
+      ApplicationId id = program.awaitJob();
+      follow(id, workers);
+      program.awaitEnd();
+      job.setJobID(TypeConverter.fromYarn(id));
+    }
+    return job;
+  }
+
+  private void prepare(Job job) throws IOException {
     Configuration settings = job.getConfiguration();
     if (agent == null) {
       agent = new Path(lease.scratch, AGENT);
@@ -123,12 +153,6 @@ public final class Driver {
     settings.set(master, settings.get(master, "") + ours(settings, "master"));
     lease.mark(settings);
     deleteOutput(job);
-    job.submit();
-    ApplicationReport report = follow(TypeConverter.toYarn(job.getJobID()).getAppId(), workers);
-    if (report.getFinalApplicationStatus() != FinalApplicationStatus.SUCCEEDED) {
-      throw new IOException(job.getJobID() + " ended as " + report.getFinalApplicationStatus()
-          + ": " + report.getDiagnostics());
-    }
   }
 
   /** A JVM takes the last of two options, so these win over the cluster's. */
@@ -136,7 +160,7 @@ public final class Driver {
     return " " + settings.get("bakeoff." + side + ".java.opts", "");
   }
 
-  private ApplicationReport follow(ApplicationId id, Workers workers)
+  private void follow(ApplicationId id, Workers workers)
       throws IOException, InterruptedException, YarnException {
     long began = System.nanoTime();
     double timeout = cluster.getDouble("bakeoff.timeout", Double.MAX_VALUE);
@@ -152,7 +176,10 @@ public final class Driver {
         throw new IOException(id + " was killed after " + Math.round(timeout) + " s");
       }
     } while (report.getFinishTime() == 0);
-    return report;
+    if (report.getFinalApplicationStatus() != FinalApplicationStatus.SUCCEEDED) {
+      throw new IOException(TypeConverter.fromYarn(id) + " ended as "
+          + report.getFinalApplicationStatus() + ": " + report.getDiagnostics());
+    }
   }
 
   /** Copies a finished job's history and configuration, and returns the history. */

@@ -1,10 +1,12 @@
 package bakeoff.driver;
 
+import java.io.File;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.StringJoiner;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
@@ -17,6 +19,14 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 
 /** What belongs to one lease on a cluster: two directories, and the applications with its tag. */
 final class Lease {
+  /** The directory of a request that holds the user's own files, and its place among the data. */
+  static final String FILES = "files";
+
+  private static final String[] PATH_KEYS = {
+    FileInputFormat.INPUT_DIR, FileOutputFormat.OUTDIR, "bakeoff.shipped", "bakeoff.jar",
+    "bakeoff.sample.directory",
+  };
+
   /** Whether the whole cluster is on this machine, and goes with its process. */
   final boolean isLocal;
   /** On the default file system: the agent, histories and the survey. */
@@ -41,7 +51,7 @@ final class Lease {
 
   /** Puts a request's relative paths in the data directory. */
   void placeData(Configuration request) {
-    for (String key : new String[] {FileInputFormat.INPUT_DIR, FileOutputFormat.OUTDIR}) {
+    for (String key : PATH_KEYS) {
       if (request.get(key) != null) {
         boolean isList = key.equals(FileInputFormat.INPUT_DIR);
         StringJoiner paths = new StringJoiner(",");
@@ -51,6 +61,17 @@ final class Lease {
         }
         request.set(key, paths.toString());
       }
+    }
+  }
+
+  /** Moves the files that came with a request, if any, into the data directory. */
+  void receive(File request) throws IOException {
+    File files = new File(request, FILES);
+    if (files.isDirectory()) {
+      Path place = new Path(data, "bakeoff/" + FILES);
+      FileSystem store = place.getFileSystem(cluster);
+      store.delete(place, true);
+      FileUtil.copy(files, store, place, true, cluster);
     }
   }
 

@@ -26,6 +26,10 @@ public final class OneRequest {
       FileSystem files = directory.getFileSystem(cluster);
       File copy = Files.createTempDirectory("bakeoff").toFile();
       Histories.copy(files, new Path(directory, Driver.REQUEST), copy);
+      Path attached = new Path(directory, Lease.FILES);
+      if (files.exists(attached)) {
+        FileUtil.copy(files, attached, new File(copy, Lease.FILES), false, cluster);
+      }
       serve(cluster, copy);
       for (File result : FileUtil.listFiles(copy)) {
         files.copyFromLocalFile(new Path(result.toURI()), new Path(directory, result.getName()));
@@ -52,5 +56,6 @@ public final class OneRequest {
       }
     }
     Files.delete(new File(directory, Driver.REQUEST).toPath());
+    FileUtil.fullyDelete(new File(directory, Lease.FILES));
   }
 }

@@ -10,6 +10,7 @@ import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.protocol.HdfsConstants.DatanodeReportType;
 import org.apache.hadoop.yarn.api.records.NodeReport;
 import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 
@@ -71,6 +72,11 @@ final class Workers {
       }
     }
     return !lost.isEmpty();
+  }
+
+  Resource smallest() {
+    return atStart.stream().map(NodeReport::getCapability).sorted().findFirst()
+        .orElseThrow(IllegalStateException::new);
   }
 
   String lost() {

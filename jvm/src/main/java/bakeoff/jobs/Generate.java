@@ -1,10 +1,12 @@
 package bakeoff.jobs;
 
+import bakeoff.data.Lines;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.apache.hadoop.examples.terasort.TeraGen;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.NullWritable;
@@ -18,9 +20,9 @@ import org.apache.hadoop.mapreduce.RecordReader;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 
 /**
- * Writes all of a run's input. {@code bakeoff.files} lists {@code records:ROWS}, {@code
- * text:ROWS} or {@code ratings:ROWS:FIRST:USERS} for each file, and map n writes file n, with
- * TeraGen's own mapper for records.
+ * Writes all of a run's input. {@code bakeoff.files} lists {@code KIND:ROWS} or {@code
+ * KIND:ROWS:FIRST:POPULATION} for each file, and map n writes file n. The kind is one of {@link
+ * Lines}, or {@code records}, which TeraGen's own mapper writes.
  */
 public final class Generate extends TeraGen.SortGenMapper {
   static void configure(Job job) {
@@ -32,32 +34,25 @@ public final class Generate extends TeraGen.SortGenMapper {
   @Override
   public void run(Context context) throws IOException, InterruptedException {
     Rows rows = (Rows) context.getInputSplit();
-    if (!rows.text) {
+    if ("records".equals(rows.kind)) {
       super.run(context);
       return;
     }
-    byte[] bytes = new byte[ZipfText.LINE_BYTES];
+    Lines lines = Lines.valueOf(rows.kind.toUpperCase(Locale.ROOT));
     Text line = new Text();
     Text newline = new Text("\n");
     while (context.nextKeyValue()) {
-      long number = context.getCurrentKey().get();
-      if (rows.users > 0) {
-        line.set(Ratings.line(number, rows.users));
-      } else {
-        ZipfText.fill(bytes, number);
-        line.set(bytes);
-      }
+      line.set(lines.line(context.getCurrentKey().get(), rows.population));
       context.write(line, newline);
     }
   }
 
   /** The rows of one file. */
   public static final class Rows extends InputSplit implements Writable {
-    private boolean text;
+    private String kind;
     private long first;
     private long count;
-    /** Zero unless the text is ratings. */
-    private long users;
+    private long population;
 
     /** The same for all, so that Hadoop does not reorder the files by size. */
     @Override
@@ -72,18 +67,18 @@ public final class Generate extends TeraGen.SortGenMapper {
 
     @Override
     public void write(DataOutput out) throws IOException {
-      out.writeBoolean(text);
+      out.writeUTF(kind);
       out.writeLong(first);
       out.writeLong(count);
-      out.writeLong(users);
+      out.writeLong(population);
     }
 
     @Override
     public void readFields(DataInput in) throws IOException {
-      text = in.readBoolean();
+      kind = in.readUTF();
       first = in.readLong();
       count = in.readLong();
-      users = in.readLong();
+      population = in.readLong();
     }
   }
 
@@ -95,12 +90,13 @@ public final class Generate extends TeraGen.SortGenMapper {
       for (String file : job.getConfiguration().getTrimmedStrings("bakeoff.files")) {
         Rows rows = new Rows();
         String[] parts = file.split(":");
-        rows.text = !"records".equals(parts[0]);
+        rows.kind = parts[0];
         rows.first = next;
         rows.count = Long.parseLong(parts[1]);
-        if ("ratings".equals(parts[0])) {
+        rows.population = rows.count;
+        if (parts.length > 2) {
           rows.first = Long.parseLong(parts[2]);
-          rows.users = Long.parseLong(parts[3]);
+          rows.population = Long.parseLong(parts[3]);
         }
         next += rows.count;
         files.add(rows);

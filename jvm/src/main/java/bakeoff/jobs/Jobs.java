@@ -1,10 +1,12 @@
 package bakeoff.jobs;
 
+import bakeoff.applications.Applications;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.examples.terasort.TeraOutputFormat;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.lib.output.TextOutputFormat;
 
 /** Builds the job that a request's {@code bakeoff.job} property names. */
 public final class Jobs {
@@ -14,6 +16,9 @@ public final class Jobs {
     String kind = request.get("bakeoff.job", "");
     if ("recommender".equals(kind)) {
       return Recommender.create(request);
+    }
+    if ("streaming".equals(kind)) {
+      return Streaming.ofUser(request);
     }
     Job job = Job.getInstance(request);
     job.setJarByClass(Jobs.class);
@@ -32,12 +37,19 @@ public final class Jobs {
       case "sort":
         // The framework does the sorting; the default mapper and reducer pass records on.
         break;
-      case "wordcount":
-        WordCount.configure(job);
+      case "variation":
+        useLines(job);
+        Variation.configure(job);
         break;
       default:
-        throw new IOException("this jar has no job called '" + kind + "'; rebuild it");
+        useLines(job);
+        Applications.configure(kind, job);
     }
     return job;
+  }
+
+  private static void useLines(Job job) {
+    job.setInputFormatClass(WholeFiles.Lines.class);
+    job.setOutputFormatClass(TextOutputFormat.class);
   }
 }

@@ -12,41 +12,27 @@ public final class Microbenchmark {
 
   /** What one task does with each record. */
   private static final class Load {
-    /** Gives the computation an effect, so that the compiler keeps it. */
-    static volatile long sink;
-
     private final int computation;
-    private final double selectivity;
+    private final Quota quota;
     private long records;
-    private long emitted;
     private long checksum;
 
     Load(TaskAttemptContext context, String side) {
       int[] computations = context.getConfiguration().getInts("bakeoff." + side + ".computations");
       int task = context.getTaskAttemptID().getTaskID().getId();
       computation = computations[task % computations.length];
-      selectivity = context.getConfiguration().getDouble("bakeoff." + side + ".selectivity", 1);
+      quota = new Quota(context, side);
     }
 
     /** Computes, and returns how many records to emit for this one. */
     int consume() {
       // Starting from the record's number stops the compiler from computing it once for all.
-      long previous = records;
-      long current = 1;
-      for (int step = 0; step < computation; step++) {
-        long next = previous + current;
-        previous = current;
-        current = next;
-      }
-      checksum ^= current;
-      records++;
-      int due = (int) ((long) (records * selectivity) - emitted);
-      emitted += due;
-      return due;
+      checksum ^= Kernel.fibonacci(records++, computation);
+      return quota.next();
     }
 
     void finish() {
-      sink = checksum;
+      Kernel.sink = checksum;
     }
   }
 

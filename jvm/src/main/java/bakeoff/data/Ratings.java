@@ -1,4 +1,4 @@
-package bakeoff.jobs;
+package bakeoff.data;
 
 import java.util.SplittableRandom;
 

@@ -1,8 +1,8 @@
 //! What a run will roughly take, from nominal speeds. It is for planning, and is not a prediction.
 
-use super::schedule::{RECORD_BYTES, Recipe};
-use super::{Schedule, Step};
-use crate::spec::{ClusterSpec, Program};
+use super::input::RECORD_BYTES;
+use super::{Recipe, Schedule, Step, applications};
+use crate::spec::ClusterSpec;
 use crate::units::{ByteRate, Bytes, Seconds};
 
 const HADOOP_STARTUP: Seconds = Seconds(15.0);
@@ -10,11 +10,24 @@ const JOB_STARTUP: Seconds = Seconds(6.0);
 const TASK_STARTUP: Seconds = Seconds(2.5);
 /// What one task reads or emits.
 const TASK_RATE: ByteRate = ByteRate(60e6);
-const WORDCOUNT_RATE: ByteRate = ByteRate(4e6);
+/// How fast a variation's kernel makes one pass.
+const KERNEL_RATE: ByteRate = ByteRate(100e6);
+/// The network benchmark times at most this many pairs, and then all at once.
+const NETWORK_PAIRS: u32 = 8;
 const FIBONACCI_STEP: Seconds = Seconds(0.5e-9);
 const SLOTS: u32 = 2;
 
 pub fn step_time(step: &Step, spec: &ClusterSpec) -> Seconds {
+    match &step.recipe {
+        Recipe::Own(job) => JOB_STARTUP + job.time.0 * job.sample.map_or(1.0, |share| share.0.0),
+        &Recipe::Network(time) => {
+            JOB_STARTUP + TASK_STARTUP + time * f64::from(spec.workers.min(NETWORK_PAIRS) + 1)
+        }
+        _ => JOB_STARTUP + task_time(step, spec),
+    }
+}
+
+fn task_time(step: &Step, spec: &ClusterSpec) -> Seconds {
     let platform = spec.platform();
     let slots = platform.containers_per_node().or(platform.hardware.vcpus).unwrap_or(SLOTS);
     let slots = slots.max(1) as usize * spec.workers as usize;
@@ -26,12 +39,16 @@ pub fn step_time(step: &Step, spec: &ClusterSpec) -> Seconds {
         let mean = times.iter().copied().sum::<Seconds>() / times.len().max(1) as f64;
         mean * times.len().div_ceil(slots) as f64
     };
-    let (map_selectivity, reduce_selectivity) = step.selectivities();
+    let (map_selectivity, reduce_selectivity) = step.record_ratios();
     let maps = step.files.iter().zip(&step.map_computations).map(|(file, computation)| {
-        if step.recipe == Recipe::Application(Program::Wordcount) {
-            TASK_STARTUP + Seconds((file.records * RECORD_BYTES) as f64 / WORDCOUNT_RATE.0)
-        } else {
-            task(file.records as f64, map_selectivity, *computation)
+        let moving = task(file.records as f64, map_selectivity, *computation);
+        let at = |rate: ByteRate| Seconds(file.size().0 as f64 / rate.0);
+        match &step.recipe {
+            &Recipe::Application(program) => {
+                applications::nominal_rate(program).map_or(moving, |rate| TASK_STARTUP + at(rate))
+            }
+            Recipe::Variation(variation) => moving + at(KERNEL_RATE) * f64::from(variation.passes),
+            _ => moving,
         }
     });
     let shuffled = step.input_records() as f64 * map_selectivity;
@@ -40,7 +57,7 @@ pub fn step_time(step: &Step, spec: &ClusterSpec) -> Seconds {
         .reduce_computations
         .iter()
         .map(|computation| task(each, reduce_selectivity, *computation));
-    JOB_STARTUP + waves(maps.collect()) + waves(reduces.collect())
+    waves(maps.collect()) + waves(reduces.collect())
 }
 
 pub fn run_time(schedule: &Schedule, spec: &ClusterSpec) -> Seconds {

@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::Schedule;
+use super::{Schedule, precision};
 use crate::error::{Error, Result};
 use crate::model::Side;
 use crate::model::parameters::Coverage;
 use crate::store::run::{RunDirectory, read_job};
 use crate::trace::{Job, Platform, Profile, ProfileRow, Role, RunJob, Task, Work};
-use crate::units::Seconds;
+use crate::units::{Seconds, Share};
 
 pub struct Measured<'a> {
     pub directory: &'a RunDirectory,
@@ -22,8 +22,21 @@ impl<'a> Measured<'a> {
         Ok(Self { directory, jobs: jobs.collect::<Result<_>>()? })
     }
 
+    /// With the measured rate of its network, unless its spec states one.
     pub fn platform(&self) -> Platform {
-        self.directory.run.platform.clone().unwrap_or_else(|| self.directory.spec.platform())
+        let RunDirectory { run, spec, .. } = self.directory;
+        let mut platform = run.platform.clone().unwrap_or_else(|| spec.platform());
+        // A shuffle is all-to-all traffic.
+        let measured = run.network().map(|rates| rates.all_to_all);
+        platform.hardware.network_rate = platform.hardware.network_rate.or(measured);
+        platform
+    }
+
+    pub fn precision(&self) -> Option<Share> {
+        let schedule = Schedule::new(&self.directory.suite, self.directory.run.workers);
+        let done =
+            self.benchmarks().filter_map(|(record, job)| Some((schedule.step(&record.name)?, job)));
+        precision(&schedule, &done.collect::<Vec<_>>())
     }
 
     fn benchmarks(&self) -> impl Iterator<Item = &(&'a RunJob, Job)> {

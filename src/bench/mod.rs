@@ -1,15 +1,23 @@
 //! Runs a suite on a cluster and harvests it. Never knows which provider made the cluster.
 
+mod applications;
+pub mod attachments;
 pub mod estimate;
+mod input;
 mod measured;
+mod order;
 mod perform;
+mod precision;
 mod quality;
 mod recommender;
 mod request;
 mod schedule;
+mod step;
 mod verify;
 
 pub use measured::Measured;
 pub use perform::{Performed, perform};
+pub use precision::precision;
 pub use quality::Quality;
-pub use schedule::{Schedule, Step};
+pub use schedule::Schedule;
+pub use step::{Recipe, Step};

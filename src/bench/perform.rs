@@ -2,14 +2,15 @@
 
 use std::time::Instant;
 
-use super::Step;
 use super::request::request;
 use super::verify::verify;
-use crate::cluster::{Cluster, Execution};
+use super::{Step, attachments};
+use crate::cluster::{Cluster, Execution, Replies};
 use crate::error::{Error, Result};
+use crate::stats::{mean, median};
 use crate::store::run::{RunDirectory, read_job};
-use crate::trace::RunJob;
-use crate::units::Seconds;
+use crate::trace::{NetworkRates, Role, RunJob};
+use crate::units::{ByteRate, Seconds};
 
 pub enum Performed {
     Took(Seconds),
@@ -28,8 +29,10 @@ pub fn perform(
     let unchecked = directory.unchecked(&label);
     let timeout = directory.suite.job_timeout.0;
     let job = request(step, &directory.suite);
-    let (reference_s, steal) = match cluster.execute(&job, timeout, &unchecked, progress)? {
-        Execution::Finished { reference, steal } => (reference, steal),
+    let is_first = step.role == Role::Generate;
+    let attached = if is_first { attachments::of(&directory.suite)? } else { Vec::new() };
+    let replies = match cluster.execute(&job, &attached, timeout, &unchecked, progress)? {
+        Execution::Finished(replies) => replies,
         Execution::LostNodes(nodes) => return Ok(Performed::Discarded(nodes)),
     };
     let job = read_job(&unchecked)?;
@@ -46,9 +49,16 @@ pub fn perform(
         id: job.id,
         duration_s,
         elapsed_s: since.elapsed().into(),
-        reference_s,
-        steal,
+        reference_s: Seconds(replies.one("reference")?),
+        steal: replies.one("steal").ok(),
+        network: network_rates(&replies),
     });
     directory.save()?;
     Ok(Performed::Took(duration_s))
+}
+
+fn network_rates(replies: &Replies) -> Option<NetworkRates> {
+    let (pairs, all): (Vec<f64>, Vec<f64>) = (replies.every("pair"), replies.every("all"));
+    let (pair, all_to_all) = (ByteRate(median(&pairs)), ByteRate(mean(&all)));
+    (!all.is_empty()).then_some(NetworkRates { pair, all_to_all })
 }

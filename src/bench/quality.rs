@@ -6,15 +6,17 @@ use serde::Serialize;
 
 use super::{Measured, Schedule};
 use crate::stats::{mean, median, quantile, std_dev};
-use crate::trace::{Outcome, Task, TaskKind};
-use crate::units::Seconds;
+use crate::trace::{NetworkRates, Outcome, Task, TaskKind};
+use crate::units::{Seconds, Share};
 use crate::warning::Warning;
 
 const NOISY: f64 = 0.15;
 const DRIFTING: f64 = 0.15;
 const STOLEN: f64 = 0.05;
+/// All-to-all traffic that gets less than this share of a pair's rate meets a limit beyond the links.
+const SHARED_NETWORK: f64 = 0.7;
 
-/// All figures are measured, and are fractions.
+/// All figures are measured, and but for the network's are fractions.
 #[derive(Clone, Debug, Serialize)]
 pub struct Quality {
     /// The relative standard deviation among tasks that had the same work to do.
@@ -33,6 +35,9 @@ pub struct Quality {
     /// The largest share of the workers' CPU time that went to other virtual machines in a job.
     pub steal_worst: Option<f64>,
     pub failed_attempts: usize,
+    /// How tightly the benchmarks pin down a task's time, as half of a 90% interval.
+    pub precision: Option<Share>,
+    pub network: Option<NetworkRates>,
 }
 
 fn known(value: f64) -> Option<f64> {
@@ -61,7 +66,7 @@ impl Quality {
         let mut repeats = BTreeMap::<&str, Vec<f64>>::new();
         for (record, job) in &measured.jobs {
             repeats.entry(&record.name).or_default().push(record.duration_s.0);
-            let Some(step) = schedule.measured.iter().find(|step| step.name == record.name) else {
+            let Some(step) = schedule.step(&record.name) else {
                 continue;
             };
             let maps = step.files.iter().map(|file| file.records).zip(&step.map_computations);
@@ -89,6 +94,8 @@ impl Quality {
             waiting: known(1.0 - running / elapsed),
             steal_worst: measured.jobs.iter().filter_map(|(job, _)| job.steal).reduce(f64::max),
             failed_attempts: attempts.filter(|attempt| attempt.outcome == Outcome::Failed).count(),
+            precision: measured.precision(),
+            network: run.network(),
         }
     }
 
@@ -109,8 +116,17 @@ impl Quality {
             let cause = format!("{} attempts failed and were repeated", self.failed_attempts);
             ("failed_attempts", cause, "Check the containers' memory.")
         });
+        let shared = self.network.filter(|it| it.all_to_all / it.pair < SHARED_NETWORK).map(|it| {
+            let cause =
+                format!("a worker got {} alone, but {} beside the others", it.pair, it.all_to_all);
+            (
+                "shared_network",
+                cause,
+                "If more workers would share that limit, state network.bisection.",
+            )
+        });
         let warning =
             |(code, cause, remedy)| Warning::new(code, format!("{platform}: {cause}. {remedy}"));
-        [noise, drift, steal, failures].into_iter().flatten().map(warning).collect()
+        [noise, drift, steal, failures, shared].into_iter().flatten().map(warning).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! The movie recommender's input and its three rounds, at each of a suite's scales.
 
-use super::schedule::{Content, InputFile, Recipe, Step};
+use super::input::{Content, InputFile};
+use super::step::{Recipe, Step};
 use crate::spec::Recommender;
 use crate::trace::Role;
 
@@ -46,13 +47,10 @@ pub fn rounds(suite: &Recommender, scale: f64, all_files: &mut Vec<InputFile>) -
         let file = |number| InputFile { number, records, content: Content::Output };
         (0..suite.reduces as usize).map(file).collect()
     };
-    let step = |round: Round, files: Vec<InputFile>, selectivities| Step {
-        role: Role::Application,
-        name: format!("recommender-x{scale}-{}", round.name()),
-        recipe: Recipe::Recommend { round, selectivities },
-        map_computations: vec![0; files.len()],
-        reduce_computations: vec![0; suite.reduces as usize],
-        files,
+    let step = |round: Round, files: Vec<InputFile>, selectivities| {
+        let name = format!("recommender-x{scale}-{}", round.name());
+        let recipe = Recipe::Recommend { round, selectivities };
+        Step::new(Role::Application, &name, recipe, files, suite.reduces)
     };
     [
         step(Round::Pairs, all_files[first_file..].to_vec(), (SHARE_OF_FANS, pairs_for_each_fan)),

@@ -1,58 +1,17 @@
 //! Expands a suite into input files and jobs. The result depends on the suite alone.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
-use super::recommender::{self, Round};
-use crate::spec::{Program, Suite};
-use crate::trace::{Role, Run};
-use crate::units::Bytes;
+use super::input::{Content, Input, InputFile};
+use super::step::{Recipe, Step};
+use super::{applications, order, recommender};
+use crate::spec::Suite;
+use crate::trace::{Role, Run, Selection};
+use crate::units::{Bytes, Share, Written};
 
-pub const RECORD_BYTES: u64 = 100;
-/// About the length of a line of the recommender.
-const SHORT_LINE_BYTES: u64 = 10;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct InputFile {
-    /// Its place among all files of the run.
-    pub number: usize,
-    pub records: u64,
-    pub content: Content,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Content {
-    /// TeraGen's.
-    Records,
-    Text,
-    /// Movie ratings, from the one numbered `first` on.
-    Ratings {
-        first: u64,
-        users: u64,
-    },
-    /// What a reduce of the job before wrote; its records are a guess.
-    Output,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Recipe {
-    Generate,
-    Microbenchmark { map_selectivity: f64, reduce_selectivity: f64 },
-    Application(Program),
-    Recommend { round: Round, selectivities: (f64, f64) },
-}
-
-/// One job.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Step {
-    pub role: Role,
-    pub name: String,
-    pub recipe: Recipe,
-    /// What each map reads (or, generating, writes), in the order of Hadoop's task numbers.
-    pub files: Vec<InputFile>,
-    /// Those of each map and each reduce, likewise.
-    pub map_computations: Vec<u32>,
-    pub reduce_computations: Vec<u32>,
-}
+/// For a suite that has no benchmark to warm up with.
+const WARM_UP_INPUT: Bytes = Bytes(1_000_000);
 
 pub struct Schedule {
     pub suite: Suite,
@@ -68,134 +27,131 @@ fn in_turn<T: Copy>(values: &[T], tasks: u32) -> impl Iterator<Item = T> {
     values.iter().copied().cycle().take(tasks as usize)
 }
 
-impl Schedule {
-    pub fn new(suite: &Suite, workers: u32) -> Self {
-        let mut all_files: Vec<InputFile> = Vec::new();
-        let mut file = |size: Bytes, content| {
-            let file =
-                InputFile { number: all_files.len(), records: size.0 / RECORD_BYTES, content };
-            all_files.push(file);
-            file
-        };
-        let mut maps: Vec<(InputFile, u32)> = in_turn(&suite.input_sizes, suite.maps)
-            .map(|size| file(size.0, Content::Records))
-            .zip(in_turn(&suite.map_computations, suite.maps))
-            .collect();
-        // Hadoop numbers maps by falling input size.
-        maps.sort_by_key(|(file, _)| Reverse(file.records));
-        let (files, map_computations): (Vec<_>, Vec<_>) = maps.into_iter().unzip();
+fn benchmarks(suite: &Suite, input: &mut Input) -> Vec<Step> {
+    let mut maps: Vec<(InputFile, u32)> = in_turn(&suite.input_sizes, suite.maps)
+        .map(|size| input.add(Content::Records, size.0))
+        .zip(in_turn(&suite.map_computations, suite.maps))
+        .collect();
+    // Hadoop numbers maps by falling input size.
+    maps.sort_by_key(|(file, _)| Reverse(file.records));
+    let (files, map_computations): (Vec<_>, Vec<_>) = maps.into_iter().unzip();
 
-        let mut measured = Vec::new();
-        for &map_selectivity in &suite.map_selectivities {
-            for &reduce_selectivity in &suite.reduce_selectivities {
-                measured.push(Step {
-                    role: Role::Benchmark,
-                    name: (measured.len() + 1).to_string(),
-                    recipe: Recipe::Microbenchmark { map_selectivity, reduce_selectivity },
-                    files: files.clone(),
-                    map_computations: map_computations.clone(),
-                    reduce_computations: in_turn(&suite.reduce_computations, suite.reduces)
-                        .collect(),
-                });
-            }
-        }
-        let mut warm_up =
-            Step { role: Role::WarmUp, name: "warm-up".into(), ..measured[0].clone() };
-        warm_up.files.truncate(workers as usize);
-        warm_up.map_computations.truncate(workers as usize);
-        warm_up.reduce_computations.truncate(workers as usize);
-
-        for application in &suite.applications {
-            let content = match application.name {
-                Program::Sort => Content::Records,
-                Program::Wordcount => Content::Text,
-            };
-            measured.push(Step {
-                role: Role::Application,
-                name: application.name.name().to_owned(),
-                recipe: Recipe::Application(application.name),
-                files: (0..application.maps)
-                    .map(|_| file(application.input_size.0, content))
-                    .collect(),
-                map_computations: vec![0; application.maps as usize],
-                reduce_computations: vec![0; application.reduces as usize],
+    let mut steps = Vec::new();
+    for &map_selectivity in &suite.map_selectivities {
+        for &reduce_selectivity in &suite.reduce_selectivities {
+            steps.push(Step {
+                role: Role::Benchmark,
+                name: (steps.len() + 1).to_string(),
+                recipe: Recipe::Microbenchmark { map_selectivity, reduce_selectivity },
+                files: files.clone(),
+                map_computations: map_computations.clone(),
+                reduce_computations: in_turn(&suite.reduce_computations, suite.reduces).collect(),
             });
         }
-        if let Some(sizes) = &suite.recommender {
-            for scale in &sizes.scales {
-                measured.extend(recommender::rounds(sizes, *scale, &mut all_files));
-            }
+    }
+    for variation in &suite.variations {
+        let files = input.shared(Content::Text, variation.input_size.0, suite.maps);
+        let (name, recipe) = ((steps.len() + 1).to_string(), Recipe::Variation(variation.clone()));
+        steps.push(Step::new(Role::Benchmark, &name, recipe, files, suite.reduces));
+    }
+    steps
+}
+
+fn real_jobs(suite: &Suite, input: &mut Input) -> Vec<Step> {
+    let role = |sample: Option<Written<Share>>| sample.map_or(Role::Application, |_| Role::Sample);
+    let mut steps = Vec::new();
+    for it in &suite.applications {
+        let size = it.input_size.0.0 as f64 * it.sample.map_or(1.0, |share| share.0.0);
+        let files = input.shared(applications::content(it.name), Bytes(size as u64), it.maps);
+        let recipe = Recipe::Application(it.name);
+        steps.push(Step::new(role(it.sample), &it.name.name(), recipe, files, it.reduces));
+    }
+    if let Some(sizes) = &suite.recommender {
+        for scale in &sizes.scales {
+            steps.extend(recommender::rounds(sizes, *scale, &mut input.files));
         }
+    }
+    for it in &suite.jobs {
+        let reduces = it.reduces.unwrap_or(it.reducer.is_some().into());
+        let recipe = Recipe::Own(Box::new(it.clone()));
+        steps.push(Step::new(role(it.sample), &it.name, recipe, Vec::new(), reduces));
+    }
+    steps
+}
+
+fn warm_up(first_benchmark: Option<&Step>, workers: u32, input: &mut Input) -> Step {
+    let Some(benchmark) = first_benchmark else {
+        let recipe = Recipe::Microbenchmark { map_selectivity: 1.0, reduce_selectivity: 1.0 };
+        let files = vec![input.add(Content::Records, WARM_UP_INPUT)];
+        return Step::new(Role::WarmUp, "warm-up", recipe, files, workers);
+    };
+    let mut step = Step { role: Role::WarmUp, name: "warm-up".into(), ..benchmark.clone() };
+    step.files.truncate(workers as usize);
+    step.map_computations.truncate(workers as usize);
+    step.reduce_computations.truncate(workers as usize);
+    step
+}
+
+impl Schedule {
+    pub fn new(suite: &Suite, workers: u32) -> Self {
+        let mut input = Input::default();
+        let (benchmarks, real_jobs) = (benchmarks(suite, &mut input), real_jobs(suite, &mut input));
+        let warm_up = warm_up(benchmarks.first(), workers, &mut input);
+        let network = suite.network.map(|time| {
+            Step::new(Role::Network, "network", Recipe::Network(time.0), Vec::new(), 0)
+        });
+        let measured: Vec<Step> = network.into_iter().chain(benchmarks).chain(real_jobs).collect();
         let rerun = |step: &Step| Step {
             role: Role::WarmUp,
             name: format!("{}-again", step.name),
             ..step.clone()
         };
         let reruns = measured.iter().map(rerun).collect();
-        let generate = Step {
-            role: Role::Generate,
-            name: "generate".to_owned(),
-            recipe: Recipe::Generate,
-            map_computations: vec![0; all_files.len()],
-            reduce_computations: Vec::new(),
-            files: all_files,
-        };
+        let generate = Step::new(Role::Generate, "generate", Recipe::Generate, input.files, 0);
         Self { suite: suite.clone(), preparation: [generate, warm_up], measured, reruns }
+    }
+
+    pub fn step(&self, name: &str) -> Option<&Step> {
+        self.measured.iter().find(|step| step.name == name)
+    }
+
+    /// Every benchmark and repeat, in the order of a run that may stop early.
+    pub fn by_value(&self) -> Vec<(&Step, u32)> {
+        let order = order::by_value(self.measured.iter().filter(|it| it.role == Role::Benchmark));
+        let pass = |repeat| order.iter().map(move |step| (*step, repeat));
+        (1..=self.suite.repeats).flat_map(pass).collect()
     }
 
     /// The steps and repeats that a run still lacks. Each repeat is a whole pass, so that a slow
     /// spell touches one repeat of many benchmarks and not all repeats of one.
     pub fn remaining(&self, run: &Run) -> Vec<(&Step, u32)> {
-        let mut remaining = Vec::new();
+        let done: BTreeSet<(&str, u32)> =
+            run.jobs.iter().map(|it| (&*it.name, it.repeat)).collect();
+        let mut remaining = match &run.selection {
+            None => Vec::new(),
+            Some(Selection::UntilPrecision(_)) => self.by_value(),
+            Some(Selection::Exactly(jobs)) => {
+                jobs.iter().filter_map(|(name, repeat)| Some((self.step(name)?, *repeat))).collect()
+            }
+        };
+        remaining.retain(|(step, repeat)| !done.contains(&(&step.name, *repeat)));
         for repeat in 1..=self.suite.repeats {
-            let is_done = |step: &Step| {
-                run.jobs.iter().any(|job| job.name == step.name && job.repeat == repeat)
-            };
+            let is_done = |step: &Step| done.contains(&(&step.name, repeat));
             for (index, step) in self.measured.iter().enumerate().filter(|it| !is_done(it.1)) {
                 // The output of the rounds that are done went with their cluster.
                 if let Recipe::Recommend { round, .. } = step.recipe
+                    && round.previous().is_some()
                     && is_done(&self.measured[index - 1])
                 {
                     let earlier = &self.reruns[index - round as usize..index];
                     remaining.extend(earlier.iter().map(|step| (step, repeat)));
                 }
-                remaining.push((step, repeat));
+                if run.selection.is_none() || step.role != Role::Benchmark {
+                    remaining.push((step, repeat));
+                }
             }
         }
         remaining
-    }
-}
-
-impl Step {
-    pub fn input(&self) -> Bytes {
-        let bytes = |file: &InputFile| match file.content {
-            Content::Records | Content::Text => file.records * RECORD_BYTES,
-            Content::Ratings { .. } | Content::Output => file.records * SHORT_LINE_BYTES,
-        };
-        Bytes(self.files.iter().map(bytes).sum())
-    }
-
-    pub fn input_records(&self) -> u64 {
-        self.files.iter().map(|file| file.records).sum()
-    }
-
-    /// A map's and a reduce's output over its input; only roughly, for an application.
-    pub fn selectivities(&self) -> (f64, f64) {
-        match self.recipe {
-            Recipe::Microbenchmark { map_selectivity, reduce_selectivity } => {
-                (map_selectivity, reduce_selectivity)
-            }
-            Recipe::Recommend { selectivities, .. } => selectivities,
-            Recipe::Generate | Recipe::Application(_) => (1.0, 1.0),
-        }
-    }
-
-    pub fn label(&self) -> String {
-        if self.role == Role::Benchmark {
-            format!("benchmark {}", self.name)
-        } else {
-            self.name.clone()
-        }
     }
 }
 
@@ -214,7 +170,7 @@ mod tests {
             repeat: 1,
             ..run.jobs[0].clone()
         };
-        run.jobs = schedule.measured[..5].iter().map(done).collect();
+        run.jobs = schedule.measured[..4].iter().map(done).collect();
         let remaining = schedule.remaining(&run);
         let steps = Vec::from_iter(
             remaining[..3].iter().map(|(step, _)| (&step.name[15..], step.role.is_measured())),

@@ -1,11 +1,10 @@
 //! Checks a job's counters against what was asked of it. A wrong job is no sample.
 
-use super::Step;
 use super::recommender::Round;
-use super::schedule::Recipe;
+use super::{Recipe, Step, applications};
 use crate::error::{Error, Result};
 use crate::spec::Program;
-use crate::trace::{Job, Role, Status, Task, TaskKind};
+use crate::trace::{Counters, Job, Role, Status, Task, TaskKind};
 
 fn expect(what: impl FnOnce() -> String, found: u64, asked: u64) -> Result<()> {
     if found == asked {
@@ -19,55 +18,72 @@ pub fn verify(step: &Step, job: &Job) -> Result<()> {
     if job.status != Status::Succeeded {
         return Err(Error::infrastructure(format!("its history says {:?}", job.status)));
     }
-    let maps: Vec<&Task> = job.tasks_of(TaskKind::Map).collect();
-    let reduces: Vec<&Task> = job.tasks_of(TaskKind::Reduce).collect();
-    expect(|| "the number of maps".into(), maps.len() as u64, step.files.len() as u64)?;
-    let asked = step.reduce_computations.len() as u64;
-    expect(|| "the number of reduces".into(), reduces.len() as u64, asked)?;
-    if let Recipe::Recommend { round, .. } = step.recipe {
-        return verify_round(step, round, &maps, &reduces);
+    if !step.files.is_empty() {
+        let [maps, reduces] =
+            [TaskKind::Map, TaskKind::Reduce].map(|it| Vec::from_iter(job.tasks_of(it)));
+        verify_records(step, &maps, &reduces)?;
     }
-    for (map, file) in maps.iter().zip(&step.files) {
-        let what = || format!("the input records of map {}", map.index);
-        expect(what, map.counters.input_records, file.records)?;
-    }
-    // Only the text decides how many words WordCount emits.
-    if step.recipe != Recipe::Application(Program::Wordcount) {
-        let (map_selectivity, reduce_selectivity) = step.selectivities();
-        for (kind, tasks, selectivity) in
-            [("map", &maps, map_selectivity), ("reduce", &reduces, reduce_selectivity)]
-        {
-            for Task { index, counters, .. } in tasks {
-                let due = (counters.input_records as f64 * selectivity) as u64;
-                expect(
-                    || format!("the output records of {kind} {index}"),
-                    counters.output_records,
-                    due,
-                )?;
-            }
-        }
-        if !reduces.is_empty() {
-            let emitted = maps.iter().map(|map| map.counters.output_records).sum();
-            let received = reduces.iter().map(|reduce| reduce.counters.input_records).sum();
-            expect(|| "the number of records shuffled".into(), received, emitted)?;
-        }
-    }
-    if step.role == Role::Benchmark && job.tasks().any(|task| task.agent.is_none()) {
+    let needs_agent = matches!(step.role, Role::Benchmark | Role::Sample);
+    if needs_agent && job.tasks().any(|task| task.agent.is_none()) {
+        let remedy = match step.recipe {
+            Recipe::Own(_) => "have the job add to mapreduce.*.java.opts, and not replace them",
+            _ => "a task's stderr says why; this Hadoop release may not be supported",
+        };
         return Err(Error::infrastructure("the agent did not report the phases of every task")
-            .remedy("a task's stderr says why; this Hadoop release may not be supported"));
+            .remedy(remedy));
     }
     Ok(())
 }
 
-/// Only the ratings decide how many fans and pairs there are, but none may go missing.
-fn verify_round(step: &Step, round: Round, maps: &[&Task], reduces: &[&Task]) -> Result<()> {
-    let read: u64 = maps.iter().map(|map| map.counters.input_records).sum();
-    let emitted = maps.iter().map(|map| map.counters.output_records).sum();
-    match round {
-        Round::Pairs => expect(|| "the number of ratings".into(), read, step.input_records())?,
-        Round::Counts => expect(|| "the number of pairs emitted".into(), emitted, read)?,
-        Round::Top => expect(|| "the number of counts emitted".into(), emitted, 2 * read)?,
+fn total(tasks: &[&Task], counter: fn(&Counters) -> u64) -> u64 {
+    tasks.iter().map(|task| counter(&task.counters)).sum()
+}
+
+fn verify_records(step: &Step, maps: &[&Task], reduces: &[&Task]) -> Result<()> {
+    expect(|| "the number of maps".into(), maps.len() as u64, step.files.len() as u64)?;
+    let asked = step.reduce_computations.len() as u64;
+    expect(|| "the number of reduces".into(), reduces.len() as u64, asked)?;
+    let (read, emitted) = (total(maps, |it| it.input_records), total(maps, |it| it.output_records));
+    match step.recipe {
+        // Only the ratings decide how many fans and pairs there are, but none may go missing.
+        Recipe::Recommend { round, .. } => match round {
+            Round::Pairs => expect(|| "the number of ratings".into(), read, step.input_records())?,
+            Round::Counts => expect(|| "the number of pairs emitted".into(), emitted, read)?,
+            Round::Top => expect(|| "the number of counts emitted".into(), emitted, 2 * read)?,
+        },
+        _ => verify_tasks(step, maps, reduces)?,
     }
-    let received = reduces.iter().map(|reduce| reduce.counters.input_records).sum();
-    expect(|| "the number of records shuffled".into(), received, emitted)
+    let combines = match &step.recipe {
+        Recipe::Variation(variation) => variation.combiner,
+        &Recipe::Application(program) => applications::has_combiner(program),
+        _ => false,
+    };
+    if combines || reduces.is_empty() {
+        return Ok(());
+    }
+    expect(
+        || "the number of records shuffled".into(),
+        total(reduces, |it| it.input_records),
+        emitted,
+    )
+}
+
+fn verify_tasks(step: &Step, maps: &[&Task], reduces: &[&Task]) -> Result<()> {
+    for (map, file) in maps.iter().zip(&step.files) {
+        let what = || format!("the input records of map {}", map.index);
+        expect(what, map.counters.input_records, file.records)?;
+    }
+    // Only their data decides how much the other applications put out.
+    if matches!(step.recipe, Recipe::Application(program) if program != Program::Sort) {
+        return Ok(());
+    }
+    let (of_maps, of_reduces) = step.record_ratios();
+    for (kind, tasks, ratio) in [("map", maps, of_maps), ("reduce", reduces, of_reduces)] {
+        for Task { index, counters, .. } in tasks {
+            let due = (counters.input_records as f64 * ratio) as u64;
+            let what = || format!("the output records of {kind} {index}");
+            expect(what, counters.output_records, due)?;
+        }
+    }
+    Ok(())
 }

@@ -4,11 +4,13 @@ use std::collections::{BTreeSet, VecDeque};
 use std::path::PathBuf;
 
 use super::measure::{Observer, RunSummary};
+use super::stopping::Agreement;
 use crate::bench::{self, Measured, Performed, Quality, Schedule, Step};
 use crate::cluster::lease::Held;
 use crate::cluster::{self, Cluster, interrupt};
 use crate::error::{Error, Result};
 use crate::store::run::RunDirectory;
+use crate::trace::{Role, Selection};
 use crate::units::Seconds;
 use crate::warning::Warning;
 
@@ -19,6 +21,7 @@ pub struct Lane<'a> {
     index: usize,
     directory: &'a mut RunDirectory,
     schedule: &'a Schedule,
+    agreement: &'a Agreement,
     steps: VecDeque<(&'a Step, u32)>,
     lease: Option<Held>,
     cluster: Option<Box<dyn Cluster>>,
@@ -36,10 +39,26 @@ pub struct Ended {
 }
 
 impl<'a> Lane<'a> {
-    pub fn new(index: usize, directory: &'a mut RunDirectory, schedule: &'a Schedule) -> Self {
+    pub fn new(
+        index: usize,
+        directory: &'a mut RunDirectory,
+        schedule: &'a Schedule,
+        agreement: &'a Agreement,
+    ) -> Self {
         let (steps, warnings) = (steps_left(schedule, directory), Vec::new());
         let (lease, cluster, failure) = (None, None, None);
-        Self { index, directory, schedule, steps, lease, cluster, losses: 0, warnings, failure }
+        Self {
+            index,
+            directory,
+            schedule,
+            agreement,
+            steps,
+            lease,
+            cluster,
+            losses: 0,
+            warnings,
+            failure,
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -64,7 +83,39 @@ impl<'a> Lane<'a> {
     }
 
     pub fn take_step(&mut self, observer: &dyn Observer) {
+        // Another run may have come to be content since this one's last job.
+        self.attempt(|lane| lane.stop_if_agreed(observer));
         self.attempt(|lane| lane.run_job(observer));
+        self.attempt(Self::judge_precision);
+        self.attempt(|lane| lane.stop_if_agreed(observer));
+    }
+
+    fn judge_precision(&mut self) -> Result<()> {
+        let is_content = match self.directory.run.selection {
+            Some(Selection::UntilPrecision(wanted)) => {
+                Measured::read(self.directory)?.precision().is_some_and(|found| found <= wanted)
+            }
+            _ => true,
+        };
+        if is_content {
+            self.agreement.content_with(self.index, self.directory.run.benchmarks().count());
+        }
+        Ok(())
+    }
+
+    fn stop_if_agreed(&mut self, observer: &dyn Observer) -> Result<()> {
+        let run = &mut self.directory.run;
+        let made = run.benchmarks().count();
+        if !matches!(run.selection, Some(Selection::UntilPrecision(_)))
+            || !self.agreement.is_enough(made)
+        {
+            return Ok(());
+        }
+        run.selection = Some(run.made());
+        self.steps.retain(|(step, _)| step.role != Role::Benchmark);
+        observer.status(self.index, &format!("precise enough after {made} benchmark jobs"));
+        observer.jobs_left(self.index, self.steps.len());
+        self.directory.save()
     }
 
     fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) {
@@ -125,9 +176,8 @@ impl<'a> Lane<'a> {
                 let message = format!("{}: {loss}, and repeated.", self.name());
                 self.warnings.push(Warning::new("lost_node", message));
                 // The input may have gone with the node, and its replacement is cold.
-                let planned = self.steps.len() + 1;
                 self.steps = steps_left(self.schedule, self.directory);
-                observer.more_jobs(self.index, self.steps.len().saturating_sub(planned));
+                observer.jobs_left(self.index, self.steps.len());
             }
         }
         Ok(())
@@ -148,7 +198,9 @@ impl<'a> Lane<'a> {
 
     /// Saves the profile first, so that a failed release loses nothing.
     pub fn end(mut self, observer: &dyn Observer) -> Ended {
+        self.agreement.content_with(self.index, 0);
         let summary = self.summarise();
+        self.warnings.extend(summary.iter().flat_map(|it| imprecision(self.directory, it)));
         let summary =
             self.failure.take().map_or(summary, Err).map_err(|error| error.at(self.name()));
         self.cluster = None;
@@ -169,4 +221,14 @@ fn steps_left<'a>(schedule: &'a Schedule, directory: &RunDirectory) -> VecDeque<
     let remaining = schedule.remaining(&directory.run);
     let preparation = schedule.preparation.iter().filter(|_| !remaining.is_empty());
     preparation.map(|step| (step, 1)).chain(remaining.iter().copied()).collect()
+}
+
+/// A run that went through its whole suite without reaching the precision asked for.
+fn imprecision(directory: &RunDirectory, summary: &RunSummary) -> Option<Warning> {
+    let Some(Selection::UntilPrecision(wanted)) = directory.run.selection else { return None };
+    summary.quality.precision.is_none_or(|found| found > wanted).then(|| {
+        let name = &directory.spec.name;
+        let message = format!("{name}: the whole suite did not reach {wanted}. Use more repeats.");
+        Warning::new("precision_not_reached", message)
+    })
 }

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::lane::{Ended, Lane};
-use crate::bench::{Quality, Schedule, estimate};
+use super::stopping::Agreement;
+use crate::bench::{Quality, Schedule, attachments, estimate};
 use crate::cluster::{self, Check, interrupt};
 use crate::error::{Error, Result};
 use crate::spec::{ClusterSpec, Suite};
 use crate::store::run::RunDirectory;
-use crate::trace::{Platform, Run};
+use crate::trace::{Platform, ProviderKind, Run};
 use crate::units::{EpochMillis, Seconds};
 use crate::warning::Warning;
 
@@ -22,8 +23,8 @@ pub trait Observer: Sync {
     fn status(&self, run: usize, message: &str);
     fn job_progress(&self, run: usize, fraction: f64);
     fn job_finished(&self, run: usize, label: &str, duration: Seconds);
-    /// The run has this many more jobs to do than was thought.
-    fn more_jobs(&self, run: usize, count: usize);
+    /// The run has this many jobs left, which is not what was thought.
+    fn jobs_left(&self, run: usize, count: usize);
 }
 
 #[derive(Serialize)]
@@ -44,6 +45,13 @@ pub struct RunSummary {
 }
 
 pub fn examine(spec: &ClusterSpec, suite: &Suite) -> Result<Vec<Check>> {
+    attachments::of(suite)?;
+    let starts_workers = spec.provider == ProviderKind::Local || spec.rents_nodes();
+    if suite.network.is_some() && starts_workers && spec.workers < 2 {
+        return Err(Error::input("the network benchmark needs two workers")
+            .at(&spec.name)
+            .remedy("raise `workers`, or remove the suite's `network`"));
+    }
     let data = estimate::disk_space(&Schedule::new(suite, spec.workers), spec);
     Ok(cluster::provider(spec)?.examine(data))
 }
@@ -79,6 +87,7 @@ pub fn create(specs: Vec<ClusterSpec>, suite: &Suite, out: &Path) -> Result<Vec<
             platform: None,
             workers: spec.workers,
             jobs: Vec::new(),
+            selection: None,
         };
         RunDirectory::create(path, spec, suite.clone(), run)
     };
@@ -99,9 +108,10 @@ pub fn complete(
         .map(|directory| Schedule::new(&directory.suite, directory.run.workers))
         .collect();
     let several = directories.len() > 1;
+    let agreement = Agreement::among(directories.len());
     let lanes: Vec<Lane> = std::iter::zip(directories, &schedules)
         .enumerate()
-        .map(|(index, (directory, schedule))| Lane::new(index, directory, schedule))
+        .map(|(index, (directory, schedule))| Lane::new(index, directory, schedule, &agreement))
         .collect();
     let sizes: Vec<_> = lanes.iter().map(|lane| (lane.name(), lane.jobs_left())).collect();
     observer.begin(&sizes);

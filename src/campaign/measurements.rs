@@ -103,7 +103,7 @@ pub fn of_run(directory: &RunDirectory) -> Result<Measurement> {
 /// The stored profile is far quicker to read than the histories, but a killed run leaves it behind.
 fn profile(directory: &RunDirectory) -> Result<Profile> {
     let is_whole = |profile: &Profile| {
-        let mut benchmarks = directory.run.jobs.iter().filter(|job| job.role == Role::Benchmark);
+        let mut benchmarks = directory.run.benchmarks();
         let stored: std::collections::BTreeSet<_> =
             profile.rows.iter().map(|row| (&row.benchmark, row.repeat)).collect();
         benchmarks.all(|job| stored.contains(&(&job.name, job.repeat)))

@@ -61,16 +61,16 @@ impl Plan {
                 estimate_s: estimate::step_time(step, spec),
             }
         };
-        let jobs =
-            |role| schedule.measured.iter().filter(|step| step.role == role).map(planned).collect();
+        let (benchmarks, others): (Vec<&Step>, Vec<&Step>) =
+            schedule.measured.iter().partition(|step| step.role == Role::Benchmark);
         let estimate_s = estimate::run_time(&schedule, spec) + remote_overhead(&schedule, spec);
         let cost = cost(&spec.platform(), prices, spec.workers, estimate_s);
         Self {
             platform: spec.name.clone(),
             suite: suite.name.clone(),
             repeats: suite.repeats,
-            benchmarks: jobs(Role::Benchmark),
-            applications: jobs(Role::Application),
+            benchmarks: benchmarks.into_iter().map(planned).collect(),
+            applications: others.into_iter().map(planned).collect(),
             disk_bytes: estimate::disk_space(&schedule, spec),
             estimate_s,
             cost_usd: cost.total,

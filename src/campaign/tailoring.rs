@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use crate::bench::{Measured, Schedule};
+use crate::bench::{Measured, Recipe, Schedule, Step};
 use crate::error::{Error, Result};
 use crate::model::tailor::{Calibration, Tailored};
 use crate::spec::Suite;
 use crate::store::file;
 use crate::store::run::RunDirectory;
-use crate::trace::{Role, TaskKind};
+use crate::trace::TaskKind;
 use crate::units::{Bytes, Unit};
 
 /// The time of a Fibonacci step on the platform of this run, from its benchmarks' maps.
@@ -17,7 +17,8 @@ pub fn calibrate(path: &Path) -> Result<Calibration> {
     let run = RunDirectory::open(path)?;
     let (measured, schedule) = (Measured::read(&run)?, Schedule::new(&run.suite, run.run.workers));
     let mut points = Vec::new();
-    for step in schedule.measured.iter().filter(|step| step.role == Role::Benchmark) {
+    let computes_fibonacci = |step: &&Step| matches!(step.recipe, Recipe::Microbenchmark { .. });
+    for step in schedule.measured.iter().filter(computes_fibonacci) {
         for (_, job) in measured.jobs.iter().filter(|(record, _)| record.name == step.name) {
             let maps = job.tasks_of(TaskKind::Map).zip(&step.map_computations);
             points.extend(maps.filter_map(|(task, &steps)| {

@@ -4,22 +4,33 @@ use super::spending::Limits;
 use super::{Ending, Output};
 use crate::campaign::exposure::expected_time;
 use crate::campaign::measure;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::report::progress::Progress;
 use crate::report::runs;
 use crate::spec::{ClusterSpec, MAX_REPEATS, Suite};
 use crate::store::run::RunDirectory;
-use crate::units::Seconds;
+use crate::trace::Selection;
+use crate::units::{Seconds, Share};
 
 /// Provision clusters, run a suite on each, store the timings and release them
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  bakeoff run old.yaml new.yaml --suite quick --out runs")]
+#[command(after_help = "Examples:
+  bakeoff run old.yaml new.yaml --suite quick --out runs
+  bakeoff run old.yaml new.yaml --suite ours.yaml --sample 5%
+  bakeoff run old.yaml --suite full --until-precision 5% --out runs/old
+  bakeoff run new.yaml --like runs/old --out runs/new")]
 pub struct Args {
     /// Cluster specs; they run side by side, and take turns where they share machines
     #[arg(required = true, value_name = "SPEC")]
     specs: Vec<PathBuf>,
     #[command(flatten)]
     suite: SuiteChoice,
+    /// Run the most telling benchmarks first, and stop once task times are known this closely
+    #[arg(long, value_name = "SHARE")]
+    until_precision: Option<Share>,
+    /// Run exactly what this finished run did
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["suite", "repeat", "sample", "until_precision"])]
+    like: Option<PathBuf>,
     /// The run's directory; with several specs, the directory of their runs [default: bakeoff-runs/TIME]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -29,31 +40,54 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct SuiteChoice {
-    /// A suite's file, or one of quick, full and paper
+    /// A suite's file, or one of quick, varied, full, paper and applications
     #[arg(long, value_name = "FILE", default_value = "quick")]
     suite: PathBuf,
     /// How often to run each job [default: the suite's repeats]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_REPEATS)))]
     repeat: Option<u32>,
+    /// Run the suite's jobs and applications on this part of their input, for factors of their own
+    #[arg(long, value_name = "SHARE", num_args = 0..=1, default_missing_value = "10%")]
+    sample: Option<Share>,
 }
 
 impl SuiteChoice {
     pub fn load(&self) -> Result<Suite> {
         let suite = Suite::find(&self.suite)?;
-        Ok(Suite { repeats: self.repeat.unwrap_or(suite.repeats), ..suite })
+        let suite = Suite { repeats: self.repeat.unwrap_or(suite.repeats), ..suite };
+        match self.sample {
+            Some(share) => suite.sampled(share),
+            None => Ok(suite),
+        }
     }
 }
 
 impl Args {
+    fn jobs(&self) -> Result<(Suite, Option<Selection>)> {
+        let Some(path) = &self.like else {
+            return Ok((self.suite.load()?, self.until_precision.map(Selection::UntilPrecision)));
+        };
+        let first = RunDirectory::open(path)?;
+        if !measure::is_finished(&first) {
+            let remedy = "finish it with `bakeoff resume`";
+            return Err(Error::input("the run is unfinished").in_file(path).remedy(remedy));
+        }
+        Ok((first.suite, first.run.selection.is_some().then(|| first.run.made())))
+    }
+
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let specs =
             self.specs.iter().map(|path| ClusterSpec::load(path)).collect::<Result<Vec<_>>>()?;
-        let suite = self.suite.load()?;
+        let (suite, selection) = self.jobs()?;
         let runs: Vec<_> = specs.iter().map(|spec| (spec, &suite)).collect();
         let lifetime = self.limits.authorise(&runs, output)?;
         let expected = expected_time(&runs);
         let out = self.out.unwrap_or_else(stamped_directory);
         let mut directories = measure::create(specs, &suite, &out)?;
+        for directory in directories.iter_mut().filter(|_| selection.is_some()) {
+            directory.run.selection.clone_from(&selection);
+            directory.save()?;
+        }
         output.note(&format!(
             "running suite {} into {}; roughly {expected}",
             suite.name,

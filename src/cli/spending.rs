@@ -43,17 +43,20 @@ impl Limits {
             let cause = format!("the budget pays for {paid}, and the run needs about {expected}");
             return Err(Error::input(cause).remedy("raise --budget, or use a smaller suite"));
         }
-        self.authorise_rest(runs, output)
+        self.agree_to(&exposure, runs, output)
     }
 
     /// The same for runs that have begun, and so need less than their whole estimate.
     pub fn authorise_rest(&self, runs: &Runs, output: &Output) -> Result<Seconds> {
-        let exposure = self.exposure(runs)?;
+        self.agree_to(&self.exposure(runs)?, runs, output)
+    }
+
+    fn agree_to(&self, exposure: &Exposure, runs: &Runs, output: &Output) -> Result<Seconds> {
         if exposure.cut_by_budget && exposure.ttl_s <= Seconds::ZERO {
             return Err(Error::input("the budget does not pay for a cluster").remedy("raise it"));
         }
         if runs.iter().any(|(spec, _)| spec.rents_nodes()) {
-            output.note(runs::exposure(&exposure).trim_end());
+            output.note(runs::exposure(exposure).trim_end());
             if !self.yes {
                 ask(output)?;
             }

@@ -1,18 +1,26 @@
 use std::path::PathBuf;
 
 use super::{Ending, Output};
+use crate::campaign::experiment::{self, Layout, Piece};
 use crate::campaign::validation;
 use crate::error::Result;
 use crate::report;
+use crate::report::progress::Progress;
+use crate::spec::experiment::{Experiment, FILE};
 
 /// Show predictions beside measurements that they were not made from
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bakeoff validate pairs.tsv
+  bakeoff validate results/accuracy
+  bakeoff validate experiment/ --measure
   bakeoff validate history/ --replay --min-maps 20")]
 pub struct Args {
-    /// A table of pairs of runs, or a directory that holds one as pairs.tsv
+    /// A table of pairs of runs, or a directory that holds one as pairs.tsv, or an experiment.yaml
     path: PathBuf,
+    /// First run what the experiment lacks: all of it, or these pieces
+    #[arg(long, value_name = "PIECE", num_args = 0.., value_delimiter = ',', ignore_case = true, conflicts_with = "replay")]
+    measure: Option<Vec<Piece>>,
     /// Take PATH for histories, and replay each job on the cluster that it ran on
     #[arg(long)]
     replay: bool,
@@ -23,6 +31,9 @@ pub struct Args {
 
 impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
+        if self.measure.is_some() || (!self.replay && self.path.join(FILE).is_file()) {
+            return self.experiment(output);
+        }
         let validation = if self.replay {
             validation::of_replays(&self.path, self.min_maps)?
         } else {
@@ -30,5 +41,20 @@ impl Args {
         };
         output.result(&validation, || report::validation::text(&validation))?;
         Ok(Ending::Done)
+    }
+
+    fn experiment(&self, output: &Output) -> Result<Ending> {
+        let experiment = Experiment::load(&self.path)?;
+        let layout = Layout::new(&self.path, &experiment)?;
+        let is_asked = |piece: &Piece| {
+            self.measure.as_ref().is_some_and(|it| it.is_empty() || it.contains(piece))
+        };
+        let mut unreleased = false;
+        for piece in Piece::ALL.into_iter().filter(is_asked) {
+            output.note(&format!("measuring {}", piece.name()));
+            unreleased |=
+                experiment::complete(&layout, piece, &mut Progress::new(), &|it| output.warn(it))?;
+        }
+        Ok(if unreleased { Ending::Unreleased } else { Ending::Done })
     }
 }

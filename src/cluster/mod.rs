@@ -8,6 +8,7 @@ pub mod jvm_build;
 pub mod lease;
 mod local;
 mod remote;
+mod replies;
 pub mod search;
 mod settings;
 pub mod ssh;
@@ -15,7 +16,7 @@ mod tags;
 pub mod terraform;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -25,10 +26,23 @@ use crate::trace::{Platform, ProviderKind};
 use crate::units::{Bytes, Seconds};
 use crate::warning::Warning;
 use lease::{Lease, Resources};
-pub use local::allowed_cpus;
+pub use local::{SparkJob, allowed_cpus, run_on_spark};
+pub use replies::Replies;
+pub use settings::compression;
 
 /// Hadoop properties.
 pub type Properties = BTreeMap<String, String>;
+
+/// The directory of a request that holds its attachments.
+const ATTACHED: &str = "files";
+
+/// A file on this machine, which a request takes to the cluster.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Attachment {
+    /// A relative path.
+    pub name: String,
+    pub path: PathBuf,
+}
 
 /// Turns a spec into a cluster. Whoever calls it records the claim before provisioning it.
 pub trait Provider {
@@ -63,6 +77,7 @@ pub trait Cluster: Send {
     fn execute(
         &mut self,
         job: &Properties,
+        attachments: &[Attachment],
         timeout: Seconds,
         into: &Path,
         progress: &dyn Fn(f64),
@@ -70,12 +85,7 @@ pub trait Cluster: Send {
 }
 
 pub enum Execution {
-    Finished {
-        /// The time of the reference kernel just before the job.
-        reference: Seconds,
-        /// The share of the workers' CPU time that went to other virtual machines.
-        steal: Option<f64>,
-    },
+    Finished(Replies),
     /// The cluster lost these nodes, so the job is no sample, and its input may be gone.
     LostNodes(String),
 }

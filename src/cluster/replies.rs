@@ -30,6 +30,10 @@ impl Replies {
         self.0.lines().map(split).filter(move |(first, _)| *first == word).map(|(_, value)| value)
     }
 
+    pub fn every<T: FromStr>(&self, word: &str) -> Vec<T> {
+        self.all(word).filter_map(|value| value.parse().ok()).collect()
+    }
+
     pub fn one<T: FromStr>(&self, word: &str) -> Result<T> {
         let value = self.all(word).next().and_then(|value| value.parse().ok());
         value.ok_or_else(|| Error::infrastructure(format!("the cluster did not report `{word}`")))

@@ -2,7 +2,7 @@
 
 use super::Properties;
 use crate::error::{Error, Result};
-use crate::spec::ClusterSpec;
+use crate::spec::{ClusterSpec, Compression};
 use crate::trace::Sharing;
 use crate::units::Bytes;
 
@@ -64,29 +64,30 @@ pub fn node_memory(sharing: Sharing) -> Result<Bytes> {
     Ok(Bytes(node))
 }
 
+/// What makes a job compress its map output so.
+pub fn compression(codec: Compression) -> Properties {
+    let class = match codec {
+        Compression::None => None,
+        Compression::Snappy => Some("Snappy"),
+        Compression::Lz4 => Some("Lz4"),
+        Compression::Deflate => Some("Default"),
+    };
+    let mut all = properties([("mapreduce.map.output.compress", class.is_some())]);
+    all.extend(properties(class.map(|class| {
+        let class = format!("org.apache.hadoop.io.compress.{class}Codec");
+        ("mapreduce.map.output.compress.codec", class)
+    })));
+    all
+}
+
 /// What each job carries: the spec's own properties, and over them its keys.
 pub fn of_jobs(spec: &ClusterSpec, sharing: Sharing) -> Properties {
-    let platform = spec.platform();
-    let codec = match platform.software.compression.as_deref() {
-        Some("snappy") => Some("Snappy"),
-        Some("lz4") => Some("Lz4"),
-        Some("deflate") => Some("Default"),
-        _ => None,
-    };
     let mib = |size: Option<Bytes>| size.map(|size| size.mib().to_string());
     let task_java = spec.jvm.home.as_ref().map(|home| home.display().to_string());
     let keys = [
         ("mapreduce.map.memory.mb", mib(sharing.map_memory)),
         ("mapreduce.reduce.memory.mb", mib(sharing.reduce_memory)),
         ("yarn.app.mapreduce.am.resource.mb", mib(sharing.master_memory)),
-        (
-            "mapreduce.map.output.compress",
-            platform.software.compression.map(|_| codec.is_some().to_string()),
-        ),
-        (
-            "mapreduce.map.output.compress.codec",
-            codec.map(|codec| format!("org.apache.hadoop.io.compress.{codec}Codec")),
-        ),
         ("dfs.replication", spec.hadoop.replication.map(|copies| copies.to_string())),
         ("mapreduce.job.queuename", spec.hadoop.queue.clone()),
         ("mapreduce.map.env.JAVA_HOME", task_java.clone()),
@@ -94,6 +95,7 @@ pub fn of_jobs(spec: &ClusterSpec, sharing: Sharing) -> Properties {
         ("bakeoff.redact", Some(crate::spec::secrets::PATTERN.to_owned())),
     ];
     let mut all = spec.hadoop.properties.clone();
+    all.extend(spec.hadoop.compression.into_iter().flat_map(compression));
     all.extend(properties(keys.into_iter().filter_map(|(name, value)| Some((name, value?)))));
     all
 }

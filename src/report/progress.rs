@@ -63,8 +63,8 @@ impl Observer for Progress {
         }
     }
 
-    fn more_jobs(&self, run: usize, count: usize) {
-        self.bars[run].inc_length(count as u64 * TICKS_PER_JOB);
+    fn jobs_left(&self, run: usize, count: usize) {
+        self.bars[run].set_length(self.whole_jobs(run) + count as u64 * TICKS_PER_JOB);
     }
 
     fn job_progress(&self, run: usize, fraction: f64) {

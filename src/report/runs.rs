@@ -83,6 +83,15 @@ pub fn platform(platform: &Platform) -> String {
 pub fn summary(run: &RunSummary) -> String {
     let quality = &run.quality;
     let share = |fraction: Option<f64>| or_unknown(fraction.map(percent));
+    let precision = quality
+        .precision
+        .map(|it| format!("  precision  task times are known to ±{} (90%)\n", percent(it.0)));
+    let network = quality.network.map(|it| {
+        format!(
+            "  network    {} between a pair, {} for each worker all to all\n",
+            it.pair, it.all_to_all
+        )
+    });
     format!(
         "{}\n  measured   {} jobs, {} benchmark tasks, in {}\n  \
          noise      {} between identical tasks, {} between repeats\n  \
@@ -100,5 +109,5 @@ pub fn summary(run: &RunSummary) -> String {
         share(quality.unexplained_median),
         share(quality.unexplained_worst),
         share(quality.waiting),
-    )
+    ) + &String::from_iter(precision.into_iter().chain(network))
 }

@@ -1,6 +1,6 @@
 //! A cluster of one platform, and who provides it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -76,6 +76,12 @@ pub(super) fn name_of(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// The absolute form of a path that a file names.
+pub(super) fn beside(file: &Path, named: &Path) -> PathBuf {
+    let beside = file.with_file_name("").join(named);
+    std::path::absolute(&beside).unwrap_or(beside)
+}
+
 /// Whether YARN's launch script, which quotes nothing, passes this text on unchanged.
 pub fn survives_shell(text: &str) -> bool {
     !text.contains(|c: char| c.is_whitespace() || "\"'`$\\;|&<>(){}#!".contains(c))
@@ -92,10 +98,7 @@ impl ClusterSpec {
         if spec.name.trim().is_empty() {
             spec.name = name_of(path);
         }
-        let beside = |named: &Path| {
-            let beside = path.with_file_name("").join(named);
-            std::path::absolute(&beside).unwrap_or(beside)
-        };
+        let beside = |named: &Path| beside(path, named);
         let paths = [&mut spec.jvm.home, &mut spec.local.directory, &mut spec.ssh.config];
         for named in paths.into_iter().flatten() {
             *named = beside(named);

@@ -1,19 +1,27 @@
 //! Cluster specs, suites and nights: the only place that parses YAML.
 
+mod application;
 pub mod bakeoff;
 mod cluster;
 pub mod ec2;
 pub mod emr;
+pub mod experiment;
 mod matrix;
 pub mod night;
+mod own_job;
 mod recommender;
 pub mod secrets;
 mod sections;
 mod short;
 pub mod ssh;
 mod suite;
+mod variation;
 pub mod yaml;
 
+pub use application::Program;
 pub use cluster::{ClusterSpec, survives_shell};
+pub use own_job::OwnJob;
 pub use recommender::Recommender;
-pub use suite::{BUILT_IN_SUITES, MAX_REPEATS, Program, Suite};
+pub use sections::Compression;
+pub use suite::{BUILT_IN_SUITES, MAX_REPEATS, MAX_TASKS, Suite};
+pub use variation::Variation;

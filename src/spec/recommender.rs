@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::suite::{MAX_TASKS, distinct};
+use super::suite::{distinct, require_tasks};
 use super::yaml::{Invalid, require};
 
 const MAX_USERS: u32 = 10_000_000;
@@ -25,14 +25,10 @@ pub struct Recommender {
 
 impl Recommender {
     pub(super) fn check(&self) -> Result<(), Invalid> {
-        for (keys, count, most) in [
-            ("recommender.users", self.users, MAX_USERS),
-            ("recommender.maps", self.maps, MAX_TASKS),
-            ("recommender.reduces", self.reduces, MAX_TASKS),
-        ] {
-            let remedy = format!("write a number from 1 to {most}");
-            require((1..=most).contains(&count), keys, "it is out of range", &remedy)?;
-        }
+        let (counted, remedy) = ((1..=MAX_USERS).contains(&self.users), "write 1 to 10000000");
+        require(counted, "recommender.users", "it is out of range", remedy)?;
+        require_tasks("recommender.maps", self.maps)?;
+        require_tasks("recommender.reduces", self.reduces)?;
         let scales = &self.scales;
         require(
             (1..=MAX_SCALES).contains(&scales.len())

@@ -5,23 +5,31 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::application::Application;
 use super::cluster::{name_of, one, require_version};
+use super::own_job::OwnJob;
 use super::recommender::Recommender;
+use super::sections::is_default;
+use super::variation::Variation;
 use super::yaml::{self, Invalid, require};
 use crate::error::{Error, Result};
-use crate::units::{Bytes, Seconds, Written};
+use crate::units::{Bytes, Seconds, Share, Written};
 
-pub(super) const MAX_TASKS: u32 = 10_000;
+pub const MAX_TASKS: u32 = 10_000;
 pub const MAX_REPEATS: u32 = 100;
 const MAX_BENCHMARKS: usize = 1000;
+const MAX_OWN_JOBS: usize = 100;
+const TRANSFER_SECONDS: std::ops::RangeInclusive<f64> = 1.0..=60.0;
 const MAX_SELECTIVITY: f64 = 100.0;
 const MAX_COMPUTATION: u32 = 100_000_000;
 const INPUT_SIZES: std::ops::RangeInclusive<Bytes> = Bytes(1000)..=Bytes(1 << 40);
 
-pub const BUILT_IN_SUITES: [(&str, &str); 3] = [
+pub const BUILT_IN_SUITES: [(&str, &str); 5] = [
     ("quick", include_str!("../../specs/suites/quick.yaml")),
     ("full", include_str!("../../specs/suites/full.yaml")),
     ("paper", include_str!("../../specs/suites/paper.yaml")),
+    ("varied", include_str!("../../specs/suites/varied.yaml")),
+    ("applications", include_str!("../../specs/suites/applications.yaml")),
 ];
 
 /// Each pair of a map and a reduce selectivity is one benchmark. Inside it, tasks take input sizes
@@ -36,21 +44,28 @@ pub struct Suite {
     #[serde(default)]
     pub name: String,
     /// Map tasks in each benchmark.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub maps: u32,
     /// Reduce tasks in each benchmark.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub reduces: u32,
     /// How often each job runs.
     #[serde(default = "one")]
     pub repeats: u32,
     /// The input of one map.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub input_sizes: Vec<Written<Bytes>>,
     /// Which Fibonacci number a map computes for each record.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub map_computations: Vec<u32>,
     /// A map's output over its input.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub map_selectivities: Vec<f64>,
     /// Which Fibonacci number a reduce computes for each record.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub reduce_computations: Vec<u32>,
     /// A reduce's output over its input.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub reduce_selectivities: Vec<f64>,
     /// The fraction of the maps that finish before reduces start.
     #[serde(default = "half")]
@@ -58,35 +73,21 @@ pub struct Suite {
     /// The longest that one job may take.
     #[serde(default = "two_hours")]
     pub job_timeout: Written<Seconds>,
-    /// Real jobs to measure beside the benchmarks. No model is fitted on them.
+    /// Further benchmarks, on text, which let a model treat unlike jobs differently.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub variations: Vec<Variation>,
+    /// Standard jobs to measure beside the benchmarks. No model is fitted on them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub applications: Vec<Application>,
+    /// Your own jobs, likewise.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub jobs: Vec<OwnJob>,
+    /// Measures the network between workers, for this long in each transfer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub network: Option<Written<Seconds>>,
     /// A movie recommender in three rounds of Hadoop Streaming. The workers need python3.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub recommender: Option<Recommender>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Application {
-    pub name: Program,
-    pub maps: u32,
-    pub reduces: u32,
-    /// The input of one map.
-    pub input_size: Written<Bytes>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Program {
-    Sort,
-    Wordcount,
-}
-
-impl Program {
-    pub fn name(self) -> &'static str {
-        ["sort", "wordcount"][self as usize]
-    }
 }
 
 fn half() -> f64 {
@@ -101,6 +102,20 @@ pub(super) fn distinct<T: PartialEq>(items: &[T]) -> bool {
     items.iter().enumerate().all(|(index, item)| !items[..index].contains(item))
 }
 
+pub(super) fn require_tasks(keys: &'static str, count: u32) -> Result<(), Invalid> {
+    let remedy = format!("write a number from 1 to {MAX_TASKS}");
+    require((1..=MAX_TASKS).contains(&count), keys, "it is missing or out of range", &remedy)
+}
+
+pub(super) fn require_size(keys: &'static str, size: Bytes) -> Result<(), Invalid> {
+    require(INPUT_SIZES.contains(&size), keys, "a size is out of range", "write 1 kB to 1 TiB")
+}
+
+pub(super) fn require_selectivity(keys: &'static str, values: &[f64]) -> Result<(), Invalid> {
+    let in_range = values.iter().all(|value| (0.0..=MAX_SELECTIVITY).contains(value));
+    require(in_range, keys, "a value is out of range", "write ratios from 0 to 100")
+}
+
 impl Suite {
     /// A file, or else the built-in suite of that name.
     pub fn find(named: &Path) -> Result<Self> {
@@ -112,7 +127,7 @@ impl Suite {
             Some((_, text)) => Self::parse(text),
             None => Err(Error::input("there is no such suite")
                 .in_file(named)
-                .remedy("name a file, or one of quick, full and paper")),
+                .remedy("name a file, or one of quick, varied, full, paper and applications")),
         }
     }
 
@@ -121,6 +136,7 @@ impl Suite {
         if suite.name.trim().is_empty() {
             suite.name = name_of(path);
         }
+        suite.jobs.iter_mut().for_each(|job| job.place_beside(path));
         Ok(suite)
     }
 
@@ -128,35 +144,75 @@ impl Suite {
         yaml::parse(text, Self::check)
     }
 
+    /// With each application and job in it run as a sample only. Those that say how much keep that.
+    pub fn sampled(mut self, share: Share) -> Result<Self> {
+        if self.applications.is_empty() && self.jobs.is_empty() {
+            return Err(Error::input(format!("suite {} has no job to sample", self.name))
+                .remedy("name yours under `jobs` in the suite"));
+        }
+        self.applications.sort_by_key(|it| (it.name as u8, it.sample.is_none()));
+        self.applications.dedup_by_key(|it| it.name);
+        self.jobs.sort_by_key(|it| (it.name.clone(), it.sample.is_none()));
+        self.jobs.dedup_by_key(|it| it.name.clone());
+        let of_applications = self.applications.iter_mut().map(|it| &mut it.sample);
+        for sample in of_applications.chain(self.jobs.iter_mut().map(|it| &mut it.sample)) {
+            sample.get_or_insert(Written(share));
+        }
+        Ok(self)
+    }
+
+    pub fn benchmarks(&self) -> usize {
+        self.map_selectivities.len() * self.reduce_selectivities.len() + self.variations.len()
+    }
+
     fn check(&self) -> Result<(), Invalid> {
         require_version(self.version)?;
-        self.recommender.iter().try_for_each(Recommender::check)?;
-        let of_applications = self.applications.iter().flat_map(|application| {
-            [
-                ("applications.maps", application.maps, MAX_TASKS),
-                ("applications.reduces", application.reduces, MAX_TASKS),
-            ]
-        });
-        let own = [
-            ("maps", self.maps, MAX_TASKS),
-            ("reduces", self.reduces, MAX_TASKS),
-            ("repeats", self.repeats, MAX_REPEATS),
-        ];
-        for (keys, count, most) in own.into_iter().chain(of_applications) {
-            let remedy = format!("write a number from 1 to {most}");
-            require((1..=most).contains(&count), keys, "it is out of range", &remedy)?;
+        let remedy = format!("write a number from 1 to {MAX_REPEATS}");
+        require(
+            (1..=MAX_REPEATS).contains(&self.repeats),
+            "repeats",
+            "it is out of range",
+            &remedy,
+        )?;
+        let other_jobs = !self.applications.is_empty()
+            || !self.jobs.is_empty()
+            || self.recommender.is_some()
+            || self.network.is_some();
+        let lists =
+            [self.input_sizes.len(), self.map_computations.len(), self.map_selectivities.len()];
+        let of_reduces = [self.reduce_computations.len(), self.reduce_selectivities.len()];
+        if !other_jobs
+            || !self.variations.is_empty()
+            || lists.iter().chain(&of_reduces).any(|&it| it > 0)
+        {
+            self.check_benchmarks()?;
         }
+        self.check_other_jobs()?;
+        require(
+            self.job_timeout.0.0 >= 1.0,
+            "job_timeout",
+            "it is too short",
+            "write 1 s or more",
+        )?;
+        let fraction = (0.0..=1.0).contains(&self.slow_start);
+        require(fraction, "slow_start", "it is out of range", "write a fraction from 0 to 1")
+    }
+
+    fn check_benchmarks(&self) -> Result<(), Invalid> {
+        require_tasks("maps", self.maps)?;
+        require_tasks("reduces", self.reduces)?;
+        let (empty, fill) = ("the list is empty or missing", "give at least one value");
         for (keys, values, tasks) in [
             ("input_sizes", self.input_sizes.len(), self.maps),
             ("map_computations", self.map_computations.len(), self.maps),
             ("reduce_computations", self.reduce_computations.len(), self.reduces),
         ] {
-            require(values > 0, keys, "the list is empty", "give at least one value")?;
+            require(values > 0, keys, empty, fill)?;
             let cause = format!("{tasks} tasks cannot take {values} values in turn");
             require(values <= tasks as usize, keys, &cause, "add tasks, or remove values")?;
         }
         require(
-            self.map_selectivities.len() * self.reduce_selectivities.len() <= MAX_BENCHMARKS,
+            self.benchmarks() <= MAX_BENCHMARKS,
             "map_selectivities",
             &format!("with the reduce selectivities, it makes over {MAX_BENCHMARKS} benchmarks"),
             "remove values",
@@ -165,9 +221,8 @@ impl Suite {
             ("map_selectivities", &self.map_selectivities),
             ("reduce_selectivities", &self.reduce_selectivities),
         ] {
-            require(!values.is_empty(), keys, "the list is empty", "give at least one value")?;
-            let in_range = values.iter().all(|value| (0.0..=MAX_SELECTIVITY).contains(value));
-            require(in_range, keys, "a value is out of range", "write ratios from 0 to 100")?;
+            require(!values.is_empty(), keys, empty, fill)?;
+            require_selectivity(keys, values)?;
             let remedy = "write decimals with a point, and use `repeats` to run a benchmark again";
             require(distinct(values), keys, "a value is repeated", remedy)?;
         }
@@ -178,26 +233,31 @@ impl Suite {
             let in_range = values.iter().all(|value| *value <= MAX_COMPUTATION);
             require(in_range, keys, "a value is out of range", "write at most 100000000")?;
         }
-        let of_applications = self.applications.iter().map(|app| ("applications", app.input_size));
-        let own = self.input_sizes.iter().map(|size| ("input_sizes", *size));
-        for (keys, Written(size)) in own.chain(of_applications) {
-            require(
-                INPUT_SIZES.contains(&size),
-                keys,
-                "a size is out of range",
-                "write 1 kB to 1 TiB",
-            )?;
-        }
-        let programs: Vec<Program> = self.applications.iter().map(|app| app.name).collect();
-        require(distinct(&programs), "applications", "a name is repeated", "list each once")?;
-        require(
-            self.job_timeout.0.0 >= 1.0,
-            "job_timeout",
-            "it is too short",
-            "write 1 s or more",
-        )?;
-        let fraction = (0.0..=1.0).contains(&self.slow_start);
-        require(fraction, "slow_start", "it is out of range", "write a fraction from 0 to 1")
+        self.input_sizes.iter().try_for_each(|size| require_size("input_sizes", size.0))?;
+        self.variations.iter().try_for_each(Variation::check)
+    }
+
+    fn check_other_jobs(&self) -> Result<(), Invalid> {
+        self.recommender.iter().try_for_each(Recommender::check)?;
+        self.applications.iter().try_for_each(Application::check)?;
+        require(self.jobs.len() <= MAX_OWN_JOBS, "jobs", "there are over 100", "remove some")?;
+        self.jobs.iter().try_for_each(OwnJob::check)?;
+        let (repeated, once) = ("a name is repeated", "list each once, and once more as a sample");
+        let mut names = Vec::from_iter(
+            self.applications.iter().map(|it| (it.name.name(), it.sample.is_some())),
+        );
+        require(distinct(&names), "applications", repeated, once)?;
+        names.extend(self.jobs.iter().map(|it| (it.name.to_lowercase(), it.sample.is_some())));
+        require(distinct(&names), "jobs", repeated, once)?;
+        let is_taken = |name: &str| {
+            ["generate", "warm-up", "network"].contains(&name)
+                || name.starts_with("recommender-x")
+                || name.ends_with("-sample")
+        };
+        let free = !names.iter().any(|(name, _)| is_taken(name));
+        require(free, "jobs.name", "bakeoff's own jobs have that name", "choose another")?;
+        let timed = self.network.is_none_or(|time| TRANSFER_SECONDS.contains(&time.0.0));
+        require(timed, "network", "it is out of range", "write 1 s to 60 s")
     }
 
     /// What makes the benchmarks of two suites incomparable, one phrase each.
@@ -214,6 +274,7 @@ impl Suite {
                 ("reduce_computations", format!("{:?}", suite.reduce_computations)),
                 ("reduce_selectivities", format!("{:?}", suite.reduce_selectivities)),
                 ("slow_start", suite.slow_start.to_string()),
+                ("variations", serde_json::to_string(&suite.variations).unwrap_or_default()),
             ]
         };
         std::iter::zip(parameters(self), parameters(other))

@@ -83,6 +83,12 @@ impl RunDirectory {
         FORMAT.save(&self.path.join(RECORD), &self.run)
     }
 
+    /// Asks for more repeats than the run began with.
+    pub fn extend(&mut self, repeats: u32) -> Result<()> {
+        self.suite.repeats = repeats;
+        file::write(&self.path.join(SUITE), yaml::to_text(&self.suite)?)
+    }
+
     pub fn save_profile(&self, profile: &Profile) -> Result<()> {
         file::write_with(&self.path.join(PROFILE), |out| profile_csv::write(profile, out))
     }

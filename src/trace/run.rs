@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Platform;
-use crate::units::{EpochMillis, Seconds};
+use crate::stats::median;
+use crate::units::{ByteRate, EpochMillis, Seconds, Share};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
@@ -15,6 +16,49 @@ pub struct Run {
     pub workers: u32,
     /// Every job that finished and passed its checks, in order.
     pub jobs: Vec<RunJob>,
+    /// `None` for every benchmark of the suite, in its own order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selection: Option<Selection>,
+}
+
+/// Which of a suite's benchmarks a run makes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Selection {
+    /// The most telling first, until the profile is this tight. It then becomes `Exactly`.
+    UntilPrecision(Share),
+    /// Each name with its repeat.
+    Exactly(Vec<(String, u32)>),
+}
+
+/// What a worker received from the memory of others.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NetworkRates {
+    /// From one other, on an otherwise quiet network: the median of the pairs.
+    pub pair: ByteRate,
+    /// While every worker fetched from every other: the mean of the workers.
+    pub all_to_all: ByteRate,
+}
+
+impl Run {
+    pub fn benchmarks(&self) -> impl Iterator<Item = &RunJob> {
+        self.jobs.iter().filter(|job| job.role == Role::Benchmark)
+    }
+
+    /// The benchmarks that it has made so far.
+    pub fn made(&self) -> Selection {
+        Selection::Exactly(self.benchmarks().map(|job| (job.name.clone(), job.repeat)).collect())
+    }
+
+    /// The median over its repeats.
+    pub fn network(&self) -> Option<NetworkRates> {
+        let all: Vec<NetworkRates> = self.jobs.iter().filter_map(|job| job.network).collect();
+        let typical = |rate: fn(&NetworkRates) -> f64| {
+            ByteRate(median(&Vec::from_iter(all.iter().map(rate))))
+        };
+        let (pair, all_to_all) = (typical(|it| it.pair.0), typical(|it| it.all_to_all.0));
+        (!all.is_empty()).then_some(NetworkRates { pair, all_to_all })
+    }
 }
 
 /// Why a job is in a run.
@@ -25,12 +69,15 @@ pub enum Role {
     WarmUp,
     Benchmark,
     Application,
+    /// An application or a user's job, on a part of its input.
+    Sample,
+    Network,
 }
 
 impl Role {
-    /// Whether its timings are kept; the other jobs only prepare a cluster.
+    /// Whether its history is kept.
     pub fn is_measured(self) -> bool {
-        matches!(self, Self::Benchmark | Self::Application)
+        matches!(self, Self::Benchmark | Self::Application | Self::Sample)
     }
 }
 
@@ -49,4 +96,6 @@ pub struct RunJob {
     /// The share of the workers' CPU time that their hypervisor gave to others during the job.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub steal: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub network: Option<NetworkRates>,
 }

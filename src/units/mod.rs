@@ -3,10 +3,12 @@
 mod bytes;
 mod money;
 mod quantity;
+mod share;
 mod time;
 mod written;
 
 pub use bytes::{ByteRate, Bytes};
 pub use money::Usd;
+pub use share::Share;
 pub use time::{EpochMillis, Seconds};
 pub use written::{Unit, Written};

@@ -101,10 +101,8 @@ impl Lineup {
 
     /// Fails if new runs of the suite could not be set beside those that the file names.
     pub fn require_one_suite(&self) -> Result<()> {
-        let Suite { maps, reduces, map_selectivities, reduce_selectivities, name, .. } =
-            &self.suite;
-        let expected =
-            (maps + reduces) as usize * map_selectivities.len() * reduce_selectivities.len();
+        let Suite { maps, reduces, name, .. } = &self.suite;
+        let expected = (maps + reduces) as usize * self.suite.benchmarks();
         for run in self.members.iter().flat_map(|member| &member.runs) {
             let tasks: BTreeSet<_> =
                 run.profile.rows.iter().map(|it| (&it.benchmark, it.kind, &it.task)).collect();

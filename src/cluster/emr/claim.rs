@@ -85,8 +85,13 @@ impl Claim {
             Steps::new(emr, cluster.to_owned(), Staging::open(aws, &self.staging)?, lease_id);
         let into = tempfile::tempdir().map_err(Error::infrastructure)?;
         let request = remote::cleaning(lease_id, &self.data);
-        let errand =
-            Errand { name: &name, request: &request, timeout: RELEASE_TIMEOUT, into: into.path() };
+        let errand = Errand {
+            name: &name,
+            request: &request,
+            attachments: &[],
+            timeout: RELEASE_TIMEOUT,
+            into: into.path(),
+        };
         steps.run(&errand, OnCtrlC::GoOn)?;
         remote::require_done(into.path())
     }

@@ -7,11 +7,9 @@ use super::name_prefix;
 use super::staging::{JAR, Staging};
 use super::wait::{OnCtrlC, until};
 use crate::aws::emr::Emr;
-use crate::cluster::interrupt;
 use crate::cluster::remote::{Courier, Errand, MAIN_CLASS, REQUEST_FILE};
+use crate::cluster::{ATTACHED, Attachment, interrupt, replies};
 use crate::error::{Error, Result};
-
-const REPLIES: &str = "replies";
 
 pub struct Steps {
     emr: Emr,
@@ -28,12 +26,19 @@ impl Steps {
     pub fn run(&self, errand: &Errand, on_ctrl_c: OnCtrlC) -> Result<()> {
         let directory = format!("{}/", errand.name);
         self.staging.put(&format!("{directory}{REQUEST_FILE}"), errand.request)?;
+        for Attachment { name, path } in errand.attachments {
+            interrupt::check()?;
+            let contents = std::fs::read(path).map_err(|error| Error::unreadable(path, error))?;
+            self.staging.put(&format!("{directory}{ATTACHED}/{name}"), contents)?;
+        }
         let step = self.submit(errand.name)?;
         let status = self.await_end(&step, errand, on_ctrl_c)?;
         // EMR fails a step whose job failed, and the driver's own account says more.
         let mut names = self.staging.names_after(&directory)?;
-        names.retain(|name| name == REPLIES || name.starts_with("job_") && !name.contains('/'));
-        if !names.iter().any(|name| name == REPLIES) {
+        names.retain(|name| {
+            name == replies::FILE || name.starts_with("job_") && !name.contains('/')
+        });
+        if !names.iter().any(|name| name == replies::FILE) {
             return Err(self.or_cluster_ended(self.silence(&step, &status)));
         }
         names.iter().try_for_each(|name| {

@@ -14,7 +14,9 @@ use super::settings::LIGHT_JVM;
 use crate::cluster::jvm_build::JvmBuild;
 use crate::cluster::lease::Lease;
 use crate::cluster::settings::{LEASE_MARK, OPEN_JAVA_LANG};
-use crate::cluster::{Cluster, Execution, Properties, hadoop_xml, interrupt};
+use crate::cluster::{
+    ATTACHED, Attachment, Cluster, Execution, Properties, Replies, hadoop_xml, interrupt,
+};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
 use crate::store::file;
@@ -127,12 +129,7 @@ fn command(
     build: &JvmBuild,
 ) -> Result<Command> {
     let jdk = Jdk::standard()?;
-    let mut command = Command::new(jdk.java());
-    if !spec.local.cpus.is_empty() {
-        let cpus: Vec<String> = spec.local.cpus.iter().map(u32::to_string).collect();
-        command = Command::new("taskset");
-        command.args(["--cpu-list", &cpus.join(",")]).arg(jdk.java());
-    }
+    let mut command = host::on_cpus(&spec.local.cpus, &jdk.java());
     let seconds_left = lease.seconds_left();
     command
         .args(LIGHT_JVM)
@@ -167,6 +164,7 @@ impl Cluster for Daemon {
     fn execute(
         &mut self,
         job: &Properties,
+        attachments: &[Attachment],
         timeout: Seconds,
         into: &Path,
         progress: &dyn Fn(f64),
@@ -175,14 +173,18 @@ impl Cluster for Daemon {
         let name = format!("request-{}", self.served);
         let request = self.directory.join(&name);
         file::write(&request.join("request.xml"), hadoop_xml::text(job))?;
+        for Attachment { name, path } in attachments {
+            let copy = request.join(ATTACHED).join(name);
+            let copied =
+                fs::create_dir_all(copy.with_file_name("")).and_then(|()| fs::copy(path, copy));
+            copied.map_err(|error| Error::unreadable(path, error))?;
+        }
         // If the JVM is gone, waiting for it says why.
         let _ = writeln!(self.requests, "{name}");
-        let (mut reference, mut steal) = (None, None);
+        let mut replies = String::new();
         self.wait_for("done", "the job", timeout, |word, value| match (word, value.parse()) {
-            ("reference", Ok(seconds)) => reference = Some(Seconds(seconds)),
-            ("steal", Ok(share)) => steal = Some(share),
             ("progress", Ok(fraction)) => progress(fraction),
-            _ => {}
+            _ => replies += &format!("{word} {value}\n"),
         })?;
         let harvest = || -> io::Result<()> {
             fs::create_dir_all(into)?;
@@ -196,8 +198,7 @@ impl Cluster for Daemon {
             Ok(())
         };
         harvest().map_err(|error| Error::unwritable(into, error))?;
-        let untimed = || Error::infrastructure("the driver did not time the reference kernel");
-        Ok(Execution::Finished { reference: reference.ok_or_else(untimed)?, steal })
+        Ok(Execution::Finished(Replies(replies)))
     }
 }
 

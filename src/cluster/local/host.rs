@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use sysinfo::{CpuRefreshKind, Disks, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
@@ -74,4 +75,15 @@ pub fn kill_marked(lease_id: &str) -> usize {
     let marked =
         |process: &&sysinfo::Process| process.environ().iter().any(|set| set == OsStr::new(&mark));
     system.processes().values().filter(marked).filter(|process| process.kill()).count()
+}
+
+/// A program that may use only these CPUs, or all if there are none.
+pub fn on_cpus(cpus: &[u32], program: &Path) -> Command {
+    if cpus.is_empty() {
+        return Command::new(program);
+    }
+    let cpus: Vec<String> = cpus.iter().map(u32::to_string).collect();
+    let mut command = Command::new("taskset");
+    command.args(["--cpu-list", &cpus.join(",")]).arg(program);
+    command
 }

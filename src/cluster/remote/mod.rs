@@ -1,19 +1,20 @@
 //! A cluster whose Hadoop client runs elsewhere. A courier carries each request to that client.
 
-mod replies;
 mod survey;
 
 use std::fs;
 use std::path::Path;
 
 use super::lease::Lease;
-use super::{Cluster, Execution, Properties, hadoop_xml, settings, usable_by_yarn};
+use super::{
+    Attachment, Cluster, Execution, Properties, Replies, hadoop_xml, replies, settings,
+    usable_by_yarn,
+};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
 use crate::trace::Platform;
 use crate::units::Seconds;
 use crate::warning::Warning;
-pub use replies::Replies;
 use survey::Survey;
 
 /// The class that serves one request: `hadoop jar bakeoff.jar MAIN_CLASS DIRECTORY`.
@@ -28,8 +29,8 @@ const WORKER_WAIT: Seconds = Seconds(600.0);
 const REPORTING: Seconds = Seconds(120.0);
 
 pub trait Courier: Send {
-    /// Puts the request in a fresh directory as `REQUEST_FILE`, runs `MAIN_CLASS` on that
-    /// directory, and copies what is then in it.
+    /// Puts the request in a fresh directory as `REQUEST_FILE` and its attachments in `ATTACHED`
+    /// there, runs `MAIN_CLASS` on that directory, and copies what is then in it.
     fn carry(&mut self, errand: &Errand, progress: &dyn Fn(f64)) -> Result<()>;
 }
 
@@ -37,6 +38,7 @@ pub struct Errand<'a> {
     /// Unique within the lease; only letters, digits and dashes.
     pub name: &'a str,
     pub request: &'a str,
+    pub attachments: &'a [Attachment],
     pub timeout: Seconds,
     pub into: &'a Path,
 }
@@ -95,7 +97,7 @@ impl Remote {
         };
         let job = settings::properties([("bakeoff.job", "survey")]);
         let into = logs.join(format!("survey-{}", lease.id));
-        let surveyed = remote.ask(&job, SURVEY_TIMEOUT, &into, &|_| {});
+        let surveyed = remote.ask(&job, &[], SURVEY_TIMEOUT, &into, &|_| {});
         let survey = surveyed.and_then(|replies| Survey::read(&replies));
         let survey = survey.map_err(|error| error.at("the survey of the workers"))?;
         survey.require_like(spec, site.borrowed)?;
@@ -108,6 +110,7 @@ impl Remote {
     fn ask(
         &mut self,
         job: &Properties,
+        attachments: &[Attachment],
         timeout: Seconds,
         into: &Path,
         progress: &dyn Fn(f64),
@@ -123,6 +126,7 @@ impl Remote {
         let errand = Errand {
             name: &format!("request-{}", self.served),
             request: &hadoop_xml::text(&request),
+            attachments,
             timeout: (timeout + WORKER_WAIT).min(left) + REPORTING,
             into,
         };
@@ -174,16 +178,16 @@ impl Cluster for Remote {
     fn execute(
         &mut self,
         job: &Properties,
+        attachments: &[Attachment],
         timeout: Seconds,
         into: &Path,
         progress: &dyn Fn(f64),
     ) -> Result<Execution> {
-        let replies = self.ask(job, timeout, into, progress)?;
+        let replies = self.ask(job, attachments, timeout, into, progress)?;
         if let Some(nodes) = replies.all("lost").next() {
             return Ok(Execution::LostNodes(nodes.to_owned()));
         }
         let _ = fs::remove_file(into.join(replies::FILE));
-        let reference = Seconds(replies.one("reference")?);
-        Ok(Execution::Finished { reference, steal: replies.one("steal").ok() })
+        Ok(Execution::Finished(replies))
     }
 }

@@ -8,12 +8,14 @@ use super::claim::Plot;
 use super::connection::Connection;
 use super::script::quoted;
 use crate::cluster::remote::{Courier, Errand, MAIN_CLASS};
+use crate::cluster::{ATTACHED, replies};
 use crate::error::{Error, Result};
 use crate::units::Seconds;
 
 const FOLLOW: &str = include_str!("scripts/follow.sh");
-const COLLECT: &str =
-    r#"cd "$OURS/$ERRAND"; tar -cf - --exclude=request.xml --exclude=ended -- * 2>/dev/null"#;
+const ATTACH: &str = r#"mkdir -p "$OURS/$ERRAND"; tar -x --no-same-owner -f - -C "$OURS/$ERRAND""#;
+const COLLECT: &str = r#"cd "$OURS/$ERRAND"
+tar -cf - --exclude=request.xml --exclude=ended --exclude=files -- * 2>/dev/null"#;
 const CLIENT_LOG: &str = "log";
 const LOG_LINES_SHOWN: usize = 6;
 
@@ -28,8 +30,26 @@ pub fn serve_script(client: &[&str]) -> String {
     format!("exec {} jar \"$PWD/bakeoff.jar\" {MAIN_CLASS} \"$PWD/$1\"\n", client.join(" "))
 }
 
+impl SshCourier {
+    fn attach(&mut self, errand: &Errand) -> Result<()> {
+        let feed = |input: &mut dyn Write| {
+            let mut archive = tar::Builder::new(input);
+            archive.mode(tar::HeaderMode::Deterministic);
+            for file in errand.attachments {
+                archive.append_path_with_name(&file.path, format!("{ATTACHED}/{}", file.name))?;
+            }
+            archive.finish()
+        };
+        let script = self.plot.script("upload the jobs' files", ATTACH).set("ERRAND", errand.name);
+        self.connection.text(&script.fed(&feed)).map(drop)
+    }
+}
+
 impl Courier for SshCourier {
     fn carry(&mut self, errand: &Errand, progress: &dyn Fn(f64)) -> Result<()> {
+        if !errand.attachments.is_empty() {
+            self.attach(errand)?;
+        }
         let feed = |input: &mut dyn Write| input.write_all(errand.request.as_bytes());
         let follow =
             self.plot.script("follow the job", FOLLOW).set("ERRAND", errand.name).fed(&feed);
@@ -57,7 +77,7 @@ impl Courier for SshCourier {
         let log = errand.into.join(CLIENT_LOG);
         let said = String::from_utf8_lossy(&fs::read(&log).unwrap_or_default()).into_owned();
         let _ = fs::remove_file(log);
-        if errand.into.join("replies").exists() {
+        if errand.into.join(replies::FILE).exists() {
             return Ok(());
         }
         let first: Vec<&str> = said.lines().take(LOG_LINES_SHOWN).collect();

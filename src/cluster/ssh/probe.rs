@@ -6,7 +6,7 @@ use std::path::Path;
 use super::connection::Connection;
 use super::payload::Payload;
 use super::script::Script;
-use crate::cluster::remote::Replies;
+use crate::cluster::Replies;
 use crate::cluster::settings::{self, SERVER_MEMORY};
 use crate::cluster::{Check, enough, usable_by_yarn};
 use crate::error::{Error, Result};

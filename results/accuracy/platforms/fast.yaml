@@ -1,0 +1,11 @@
+# The target of both pairs. No platform has the verifier or the optimising compiler, which would
+# double each task's start-up.
+version: 1
+provider: local
+slots: 2
+local: { cpus: [0, 1] }
+jvm:
+  options: [-Xverify:none, -XX:TieredStopAtLevel=1, -XX:+UseSerialGC]
+hadoop:
+  properties:
+    mapreduce.task.io.sort.mb: 48

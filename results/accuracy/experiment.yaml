@@ -2,7 +2,7 @@
 version: 1
 benchmarks: varied
 applications: applications
-source_runs: 3
+source_runs: 2
 target_runs: 5
 samples:
   - { name: kmeans, sample: 25% }

@@ -1,5 +1,5 @@
-# The target of both pairs. No platform has the verifier or the optimising compiler, which would
-# double each task's start-up.
+# The target of both pairs. No platform has the optimising compiler, which would double each
+# task's start-up.
 version: 1
 provider: local
 slots: 2

@@ -32,7 +32,9 @@ fn every_shipped_spec_and_suite_can_be_planned() {
         "demo/old",
         "demo/new",
     ] {
-        for suite in ["quick", "full", "paper", "$REPO/specs/demo/suite.yaml"] {
+        for suite in
+            ["quick", "varied", "full", "paper", "applications", "$REPO/specs/demo/suite.yaml"]
+        {
             let plan = scratch.json(&format!("plan $REPO/specs/{spec}.yaml --suite {suite}"));
             assert!(plan["estimate_s"].as_f64().unwrap() > 60.0, "{spec} {suite}");
         }
@@ -136,4 +138,42 @@ fn nothing_is_rented_without_consent_or_beyond_a_budget() {
     scratch.fails("run a.yaml --yes --budget 0.3 --out run", 2, &["the budget pays for"]);
     scratch.fails("run elsewhere.yaml --yes --budget 50 --out run", 2, &["price is unknown"]);
     assert!(!scratch.path("run").exists() && !scratch.path("state").exists());
+}
+
+#[test]
+fn a_mistake_in_a_suites_jobs_is_named_before_anything_starts() {
+    let streaming = "jobs: [{name: etl, mapper: cat, input: in.txt";
+    for (suite, phrases) in [
+        ("slow_start: 1", &["maps", "missing"][..]),
+        ("jobs: [{name: a/b, mapper: cat, input: x}]", &["jobs.name", "letters"]),
+        ("jobs: [{name: generate, mapper: cat, input: x}]", &["bakeoff's own jobs"]),
+        ("jobs: [{name: etl, input: x}]", &["`etl`", "`jar` or a `mapper`"]),
+        ("jobs: [{name: etl, jar: a.jar, input: x, arguments: [Main]}]", &["lack {input}"]),
+        ("jobs: [{name: etl, jar: a.jar, input: x, reducer: cat}]", &["mixed"]),
+        ("jobs: [{name: etl, mapper: cat, input: absent}]", &["absent"]),
+        (&format!("{streaming}, files: [absent.py]}}]"), &["absent.py"]),
+        (&format!("{streaming}, sample: 5}}]"), &["`5` is not a share", "5% or 0.05"]),
+        (&format!("{streaming}, reducer: cat, reduces: 0}}]"), &["jobs.reduces"]),
+        ("applications: [{name: kmean, maps: 1, reduces: 1, input_size: 1 MB}]", &["`kmeans`?"]),
+        ("network: 3 s", &["needs two workers"]),
+    ] {
+        let scratch = Scratch::with(&[("a.yaml", LOCAL), ("suite.yaml", suite), ("in.txt", "a")]);
+        scratch.fails("run a.yaml --suite suite.yaml --out run", 2, phrases);
+        assert!(!scratch.path("run").exists(), "{suite}");
+    }
+}
+
+#[test]
+fn a_sample_is_planned_in_place_of_its_job() {
+    let scratch = Scratch::with(&[("a.yaml", LOCAL)]);
+    let kmeans = |flags: &str| {
+        let plan = scratch.json(&format!("plan a.yaml --suite applications{flags}"));
+        assert_eq!(plan["applications"].as_array().unwrap().len(), 12);
+        let job = &plan["applications"][11];
+        (job["name"].as_str().unwrap().to_owned(), job["input_bytes"].as_u64().unwrap())
+    };
+    let (_, whole) = kmeans("");
+    assert_eq!(kmeans(" --sample"), ("kmeans-sample".to_owned(), whole / 10));
+    assert_eq!(kmeans(" --sample 25%").1, whole / 4);
+    scratch.fails("plan a.yaml --sample", 2, &["no job to sample", "`jobs`"]);
 }

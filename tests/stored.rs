@@ -42,11 +42,11 @@ fn a_version_1_model_gives_the_times_that_it_always_gave() {
 
 #[test]
 fn a_file_from_a_later_release_is_refused() {
-    let later = MODEL.replacen("\"version\": 1", "\"version\": 2", 1);
+    let later = MODEL.replacen("\"version\": 1", "\"version\": 99", 1);
     Scratch::with(&[("model.json", &later)]).fails(
         &format!("predict {FIXTURES}/run-v1 --model model.json"),
         2,
-        &["version 2", "upgrade"],
+        &["version 99", "upgrade"],
     );
 }
 

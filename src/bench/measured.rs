@@ -1,10 +1,13 @@
 //! A run's evidence, read afresh from its raw histories.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
-use super::{Schedule, precision};
+use super::{Recipe, Schedule, precision};
 use crate::error::{Error, Result};
 use crate::model::Side;
+use crate::model::load::{Standing, Witness, loads};
 use crate::model::parameters::Coverage;
 use crate::store::run::{RunDirectory, read_job};
 use crate::trace::{Job, Platform, Profile, ProfileRow, Role, RunJob, Task, Work};
@@ -22,14 +25,8 @@ impl<'a> Measured<'a> {
         Ok(Self { directory, jobs: jobs.collect::<Result<_>>()? })
     }
 
-    /// With the measured rate of its network, unless its spec states one.
     pub fn platform(&self) -> Platform {
-        let RunDirectory { run, spec, .. } = self.directory;
-        let mut platform = run.platform.clone().unwrap_or_else(|| spec.platform());
-        // A shuffle is all-to-all traffic.
-        let measured = run.network().map(|rates| rates.all_to_all);
-        platform.hardware.network_rate = platform.hardware.network_rate.or(measured);
-        platform
+        self.directory.platform()
     }
 
     pub fn precision(&self) -> Option<Share> {
@@ -39,7 +36,36 @@ impl<'a> Measured<'a> {
         precision(&schedule, &done.collect::<Vec<_>>())
     }
 
-    fn benchmarks(&self) -> impl Iterator<Item = &(&'a RunJob, Job)> {
+    /// As if the run had made no other jobs than these.
+    pub fn only(&self, keep: impl Fn(&RunJob) -> bool) -> Self {
+        let jobs = self.jobs.iter().filter(|(record, _)| keep(record)).cloned().collect();
+        Self { directory: self.directory, jobs }
+    }
+
+    /// What a model may learn from besides the profile. Applications stay out here too.
+    pub fn witnesses(&self) -> Vec<Witness> {
+        let schedule = Schedule::new(&self.directory.suite, self.directory.run.workers);
+        let witness = |(record, job): &(&RunJob, Job)| {
+            let step = schedule.step(&record.name)?;
+            let standing = match (&step.recipe, step.role) {
+                (Recipe::Microbenchmark { .. }, _) => Standing::Grid,
+                (Recipe::Variation(_), _) => Standing::Variation,
+                (Recipe::Own(own), Role::Sample) if own.matches.is_some() => {
+                    Standing::Sample(Vec::from_iter(own.matches.clone()))
+                }
+                (_, Role::Sample) => {
+                    let names =
+                        BTreeSet::from_iter([step.job_name()].into_iter().chain(job.name.clone()));
+                    Standing::Sample(Vec::from_iter(names))
+                }
+                _ => return None,
+            };
+            Some(Witness { name: record.name.clone(), standing, loads: loads(job) })
+        };
+        self.jobs.iter().filter_map(witness).collect()
+    }
+
+    pub fn benchmarks(&self) -> impl Iterator<Item = &(&'a RunJob, Job)> {
         self.jobs.iter().filter(|(record, _)| record.role == Role::Benchmark)
     }
 
@@ -68,6 +94,11 @@ impl<'a> Measured<'a> {
     /// One side of a fit.
     pub fn side(&self) -> Result<Side> {
         let RunDirectory { suite, run, path, .. } = self.directory;
+        if suite.benchmarks() == 0 {
+            return Err(Error::input("its suite has no benchmarks")
+                .in_file(path)
+                .remedy("name a run of benchmarks; runs of samples go to `fit --samples`"));
+        }
         let schedule = Schedule::new(suite, run.workers);
         let lacking =
             |(step, repeat): &(&super::Step, u32)| step.role == Role::Benchmark && *repeat == 1;
@@ -80,7 +111,8 @@ impl<'a> Measured<'a> {
             |(record, job): &(&RunJob, Job)| Some((record.name.clone(), outside_tasks(job)?));
         let job_startups = self.benchmarks().filter_map(startup).collect();
         let coverage = Coverage::of(self.benchmarks().map(|(_, job)| job));
-        Ok(Side { platform: self.platform(), profile: self.profile(), job_startups, coverage })
+        let (profile, witnesses) = (self.profile(), self.witnesses());
+        Ok(Side { platform: self.platform(), profile, job_startups, coverage, witnesses })
     }
 }
 

@@ -23,6 +23,7 @@ pub struct Lane<'a> {
     schedule: &'a Schedule,
     agreement: &'a Agreement,
     steps: VecDeque<(&'a Step, u32)>,
+    taken: usize,
     lease: Option<Held>,
     cluster: Option<Box<dyn Cluster>>,
     losses: usize,
@@ -53,6 +54,7 @@ impl<'a> Lane<'a> {
             schedule,
             agreement,
             steps,
+            taken: 0,
             lease,
             cluster,
             losses: 0,
@@ -67,6 +69,11 @@ impl<'a> Lane<'a> {
 
     pub fn jobs_left(&self) -> usize {
         self.steps.len()
+    }
+
+    /// The share of its jobs that it will have run after so many more.
+    pub fn progress(&self, more: usize) -> f64 {
+        (self.taken + more) as f64 / (self.taken + self.steps.len()) as f64
     }
 
     pub fn is_over(&self) -> bool {
@@ -156,6 +163,7 @@ impl<'a> Lane<'a> {
         else {
             return Ok(());
         };
+        self.taken += 1;
         let label =
             if repeat > 1 { format!("{}, repeat {repeat}", step.label()) } else { step.label() };
         let progress = |fraction| observer.job_progress(self.index, fraction);

@@ -157,7 +157,9 @@ fn take_turns(mut lanes: Vec<Lane>, ttl: Seconds, observer: &dyn Observer) -> Ve
         if lanes.is_empty() {
             return ended;
         }
-        for lane in &mut lanes {
+        // A shorter run is spread over the whole of a longer one, so that both meet the same drift.
+        let due = lanes.iter().map(|lane| lane.progress(1)).fold(f64::INFINITY, f64::min);
+        for lane in lanes.iter_mut().filter(|lane| lane.progress(0) < due) {
             lane.take_step(observer);
         }
         // Taking turns to go first keeps a steady drift from favouring one platform.

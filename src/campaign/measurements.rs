@@ -81,7 +81,7 @@ fn lacks(directory: &RunDirectory) -> Option<String> {
 }
 
 pub fn of_run(directory: &RunDirectory) -> Result<Measurement> {
-    let RunDirectory { path, spec, suite, run } = directory;
+    let RunDirectory { path, suite, run, .. } = directory;
     let lacks = lacks(directory);
     let stolen = run.jobs.iter().filter(|job| job.role.is_measured()).filter_map(|job| job.steal);
     let stolen = Some(mean(&stolen.collect::<Vec<_>>())).filter(|share| *share > MOST_STOLEN);
@@ -89,7 +89,7 @@ pub fn of_run(directory: &RunDirectory) -> Result<Measurement> {
         label: path.display().to_string(),
         directory: Some(path.clone()).filter(|path| path.join("histories").is_dir()),
         started: Some(run.started),
-        platform: run.platform.clone().unwrap_or_else(|| spec.platform()),
+        platform: directory.platform(),
         workers: Some(run.workers),
         release: Some(run.release.clone()),
         suite: Some(suite.clone()),

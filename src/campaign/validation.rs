@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 
 use crate::decide::validate::{Case, Change, Pair, Validation, case, read_pairs};
 use crate::error::{Error, Result};
+use crate::spec::experiment::Experiment;
 use crate::store;
 use crate::store::sources::read_paths;
 use crate::trace::{Job, Status, TaskKind, Workload};
 
-/// `path` is a table of pairs, or an experiment's directory.
+/// `path` is a table of pairs, or a directory that holds one.
 pub fn of_path(path: &Path) -> Result<Validation> {
     let table = if path.is_dir() { table_in(path) } else { Some(path.to_owned()) };
     let table = table.ok_or_else(|| {
-        Error::input("it holds no pairs.tsv")
+        Error::input("it holds no pairs.tsv or experiment.yaml")
             .in_file(path)
             .remedy("name a table of pairs, or give --replay for histories")
     })?;
@@ -20,9 +21,9 @@ pub fn of_path(path: &Path) -> Result<Validation> {
     Ok(Validation::of(cases))
 }
 
-/// Whether this is a directory that [`of_path`] reads.
+/// Whether this is a directory that `validate` reads.
 pub fn is_experiment(path: &Path) -> bool {
-    table_in(path).is_some()
+    table_in(path).is_some() || Experiment::is_in(path)
 }
 
 fn table_in(directory: &Path) -> Option<PathBuf> {

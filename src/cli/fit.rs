@@ -8,7 +8,9 @@ use crate::{report, store};
 
 /// Fit the model from one platform's timings to another's
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  bakeoff fit runs/old runs/new -o old-to-new.json")]
+#[command(after_help = "Examples:
+  bakeoff fit runs/old runs/new -o old-to-new.json
+  bakeoff fit runs/old runs/new --samples samples/old samples/new -o old-to-new.json")]
 pub struct Args {
     /// The platform that your jobs run on now: a run, or a profile CSV
     source: PathBuf,
@@ -17,6 +19,9 @@ pub struct Args {
     /// Where to store the model
     #[arg(short, long = "out", value_name = "MODEL")]
     out: Option<PathBuf>,
+    /// Runs of `run --sample` on the source and on the target, if they are not the two above
+    #[arg(long, num_args = 2, value_names = ["SOURCE", "TARGET"], conflicts_with = "plain")]
+    samples: Vec<PathBuf>,
     /// Use the published method, which noise in the source's timings flattens
     #[arg(long)]
     plain: bool,
@@ -25,7 +30,7 @@ pub struct Args {
 impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let method = if self.plain { Method::Plain } else { Method::Relative };
-        let model = fit_paths(&self.source, &self.target, method)?;
+        let model = fit_paths(&self.source, &self.target, &self.samples, method)?;
         if let Some(path) = &self.out {
             store::model::save(path, &model)?;
         }

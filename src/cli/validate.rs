@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use super::{Ending, Output};
 use crate::campaign::experiment::{self, Layout, Piece};
 use crate::campaign::validation;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::report;
 use crate::report::progress::Progress;
-use crate::spec::experiment::{Experiment, FILE};
+use crate::spec::experiment::Experiment;
 
 /// Show predictions beside measurements that they were not made from
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct Args {
 
 impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
-        if self.measure.is_some() || (!self.replay && self.path.join(FILE).is_file()) {
+        if self.measure.is_some() || (!self.replay && Experiment::is_in(&self.path)) {
             return self.experiment(output);
         }
         let validation = if self.replay {
@@ -55,6 +55,16 @@ impl Args {
             unreleased |=
                 experiment::complete(&layout, piece, &mut Progress::new(), &|it| output.warn(it))?;
         }
+        let findings = experiment::judge(&layout)?;
+        if findings.pairs.is_empty() && self.measure.is_none() {
+            return Err(Error::input(
+                "no pair has its benchmarks, and an application on both platforms",
+            )
+            .in_file(&self.path)
+            .remedy("add --measure"));
+        }
+        output.result(&findings, || report::experiment::text(&findings))?;
+        output.warn(&findings.warnings);
         Ok(if unreleased { Ending::Unreleased } else { Ending::Done })
     }
 }

@@ -1,5 +1,6 @@
 //! Answers: how long, on how many nodes, for how much, and how far they can be trusted.
 
+pub mod accuracy;
 mod arrivals;
 pub mod chain;
 pub mod check;

@@ -78,11 +78,15 @@ impl<'a> Scenario<'a> {
 
         let scheduler = request.scheduler.or(request.night.and_then(|night| night.scheduler));
         let hardware = platform.as_ref().map(|it| &it.hardware);
+        let measured_rate = request.model.and_then(|model| model.target.hardware.network_rate);
         let cluster = Cluster {
             scheduler: scheduler.unwrap_or_else(|| recorded_scheduler(&jobs)),
             heartbeat,
             disk_rate: hardware.and_then(|it| it.disk_rate).filter(|rate| rate.0 > 0.0),
-            network_rate: hardware.and_then(|it| it.network_rate).filter(|rate| rate.0 > 0.0),
+            network_rate: hardware
+                .and_then(|it| it.network_rate)
+                .or(measured_rate)
+                .filter(|rate| rate.0 > 0.0),
             fabric: platform.as_ref().map(|it| it.fabric).unwrap_or_default(),
             ..Cluster::default()
         };
@@ -217,9 +221,14 @@ fn chosen_jobs<'a>(
 }
 
 fn learn_jobs(jobs: &[&Job], request: &Request, resized: bool, target: Target) -> Learnt {
-    let mapping = request.model.map(|model| model.mapping());
-    let work = |job: &Job, work: &Work| mapping.as_ref().map_or(*work, |it| it.work(job, work));
-    let job_startup = |time| mapping.as_ref().map_or(time, |it| it.job_startup(time));
+    // Ids need not be unique, and a job's place in memory is.
+    let place = |job: &Job| std::ptr::from_ref(job).addr();
+    let mappings =
+        jobs.iter().filter_map(|job| Some((place(job), request.model?.mapping_for(job))));
+    let mappings: rustc_hash::FxHashMap<_, _> = mappings.collect();
+    let work =
+        |job: &Job, work: &Work| mappings.get(&place(job)).map_or(*work, |it| it.work(job, work));
+    let job_startup = |time| mappings.values().next().map_or(time, |it| it.job_startup(time));
     let transfer = request.model.map(|model| Transfer {
         from: &model.source,
         to: &model.target,

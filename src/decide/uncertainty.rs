@@ -54,6 +54,11 @@ impl Estimate {
         Self { low: point.at(-Z_90), high: point.at(Z_90), ..point }
     }
 
+    /// Another estimate that is as doubtful.
+    pub(super) fn moved_to(self, estimate: Seconds) -> Self {
+        Self::new(estimate, self.exposed * (estimate / self.estimate), self.doubt)
+    }
+
     /// The time `z` standard deviations above the estimate.
     pub(super) fn at(&self, z: f64) -> Seconds {
         self.estimate + self.exposed * (z * self.doubt).exp_m1()

@@ -103,6 +103,9 @@ impl Model {
     }
 
     fn doubts(&self, job: &Job) -> Vec<(&'static str, String)> {
+        let sample = self.sample_of(job);
+        let is_sampled =
+            |term| sample.is_some_and(|it| it.factors.keys().any(|own| Term::Phase(*own) == term));
         let (mut total, mut user_bound) = (0.0, 0.0);
         let mut outside = BTreeMap::<Term, f64>::new();
         let mut unfitted = BTreeMap::<Term, f64>::new();
@@ -111,7 +114,7 @@ impl Model {
             if work.phases.user_code() > work.phases.total() * DOMINANT {
                 user_bound += work.phases.total().0;
             }
-            for (term, time) in Term::parts(work) {
+            for (term, time) in Term::parts(work).filter(|(term, _)| !is_sampled(*term)) {
                 match self.range_ms(term).or_else(|| self.range_ms(stand_in(term)?)) {
                     None => *unfitted.entry(term).or_default() += time.0,
                     Some((min, max)) if !(min / BEYOND..=max * BEYOND).contains(&time.millis()) => {
@@ -130,9 +133,10 @@ impl Model {
             (all > total * MATERIAL).then(|| names.collect::<Vec<_>>().join(", "))
         };
         let mut doubts = Vec::new();
-        if user_bound > total * MATERIAL {
-            let doubt = "user code dominates the tasks, and the benchmarks' Fibonacci computation \
-                         may not speed up as it does. Time a sample of the job on the target.";
+        if user_bound > total * MATERIAL && sample.is_none() {
+            let doubt = "user code dominates the tasks, and the benchmarks' computation may not \
+                         speed up as it does. Name the job in a suite, `run` that with --sample on \
+                         both platforms, and give those runs to `fit --samples`.";
             doubts.push(("user_code_dominates", doubt.to_owned()));
         }
         if let Some(terms) = material(outside) {
@@ -190,6 +194,9 @@ impl Model {
 
     fn range_ms(&self, term: Term) -> Option<(f64, f64)> {
         let fit = self.term(term)?;
-        fit.source_min_ms.zip(fit.source_max_ms)
+        let examples = self.examples.iter().filter(|it| Term::Phase(it.phase) == term);
+        let times = examples.map(|it| it.source.time_s.millis()).map(|time| (time, time));
+        let ranges = fit.source_min_ms.zip(fit.source_max_ms).into_iter().chain(times);
+        ranges.reduce(|one, other| (one.0.min(other.0), one.1.max(other.1)))
     }
 }

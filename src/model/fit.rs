@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::pairs::{Pair, pair};
+use super::examples::{self, Example};
+use super::load::typical;
+use super::pairs::Pair;
 use super::term::Outlier;
-use super::{Mapping, Model, Side, Term, TermFit, cautions};
+use super::{Mapping, Model, Side, Term, TermFit, cautions, pair, samples};
 use crate::error::{Error, Result};
 use crate::stats::bootstrap::{resample, small_sample_widening};
 use crate::stats::proportional::Regression;
@@ -29,18 +31,24 @@ pub enum Method {
     Relative,
     /// The published method: IRLS on absolute errors in the target, always with an intercept.
     Plain,
+    /// That without the re-weighting, to show what it is worth.
+    LeastSquares,
 }
 
 /// One term's usable pairs, and how lines are fitted to them.
 struct Evidence<'a> {
     term: Term,
     pairs: Vec<Pair<'a>>,
-    /// `None` for the plain method.
+    method: Method,
+    /// `None` for the methods that fit absolute errors.
     regression: Option<Regression>,
 }
 
 pub fn fit(source: &Side, target: &Side, method: Method) -> Result<Model> {
     let pairs = pair(source, target)?;
+    let is_published = method != Method::Relative;
+    let examples =
+        if is_published { Vec::new() } else { examples::of(&source.witnesses, &target.witnesses) };
     let evidence: Vec<Evidence> = pairs
         .chunk_by(|a, b| a.term == b.term)
         .filter_map(|pairs| Evidence::of(pairs, method))
@@ -64,7 +72,13 @@ pub fn fit(source: &Side, target: &Side, method: Method) -> Result<Model> {
         first_shuffle: term(Term::FirstShuffle),
         task_startup: term(Term::TaskStartup),
         job_startup: term(Term::JobStartup),
-        held_out_error: held_out_error(&evidence, &benchmarks, source, target),
+        held_out_error: held_out_error(&evidence, &examples, &benchmarks, source, target),
+        examples,
+        samples: if is_published {
+            Vec::new()
+        } else {
+            samples::of(&source.witnesses, &target.witnesses)
+        },
         fit_warnings: Vec::new(),
         draws: (0..DRAWS).map(|draw| replicate(&results, draw, storage)).collect(),
     };
@@ -103,13 +117,17 @@ impl<'a> Evidence<'a> {
                 Some(Regression { resolution: RESOLUTION_MS, intercept: false })
             }
             (_, Method::Relative) => Some(Regression::choose(&points(&pairs), RESOLUTION_MS)),
-            (_, Method::Plain) => None,
+            (_, Method::Plain | Method::LeastSquares) => None,
         };
-        Some(Self { term, pairs, regression })
+        Some(Self { term, pairs, method, regression })
     }
 
     fn fit(&self, points: &[(f64, f64)]) -> Fitted {
-        self.regression.map_or_else(|| stats::irls::fit(points), |chosen| chosen.fit(points))
+        match (self.regression, self.method) {
+            (Some(chosen), _) => chosen.fit(points),
+            (None, Method::LeastSquares) => stats::irls::unweighted(points),
+            (None, _) => stats::irls::fit(points),
+        }
     }
 
     fn draws(&self, estimate: Line) -> Vec<Line> {
@@ -165,9 +183,10 @@ impl<'a> Evidence<'a> {
 }
 
 /// Predicts each benchmark's total task time from the others, and compares with each repeat.
-fn held_out_error(
+fn held_out_error<'a>(
     evidence: &[Evidence],
-    benchmarks: &BTreeSet<&str>,
+    examples: &[Example],
+    benchmarks: &BTreeSet<&'a str>,
     source: &Side,
     target: &Side,
 ) -> Option<f64> {
@@ -185,9 +204,21 @@ fn held_out_error(
             rest.retain(|pair| !held_out.contains(pair.benchmark));
             (!rest.is_empty()).then(|| found.fit(&points(&rest)).line)
         });
+        let for_benchmark = |&name: &&'a str| {
+            let load = |phase| Some((phase, typical(&source.witnesses, name, phase)?));
+            let others = examples.iter().filter(|it| !held_out.contains(&*it.benchmark));
+            let mut own = mapping.clone();
+            own.replace(examples::slopes(
+                others,
+                &Phase::ALL.into_iter().filter_map(load).collect(),
+            ));
+            (name, own)
+        };
+        let mappings: BTreeMap<&str, Mapping> = held_out.iter().map(for_benchmark).collect();
         let mut totals = BTreeMap::<&str, [BTreeMap<u32, f64>; 2]>::new();
         for (index, side) in [source, target].into_iter().enumerate() {
             for row in side.profile.rows.iter().filter(|row| held_out.contains(&*row.benchmark)) {
+                let mapping = &mappings[&*row.benchmark];
                 let work =
                     if index == 0 { mapping.transform(&row.work, |_| true) } else { row.work };
                 let repeats = &mut totals.entry(&row.benchmark).or_default()[index];

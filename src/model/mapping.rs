@@ -30,6 +30,13 @@ impl Mapping {
         mapping
     }
 
+    pub(super) fn replace(&mut self, slopes: impl IntoIterator<Item = (Phase, f64)>) {
+        for (phase, slope) in slopes {
+            let index = Term::Phase(phase).index();
+            (self.slopes[index], self.intercepts_ms[index]) = (slope, 0.0);
+        }
+    }
+
     /// A task of this job, as it would run on the target.
     pub fn work(&self, job: &Job, work: &Work) -> Work {
         self.transform(work, |phase| foreign_storage(job, phase, self.storage).is_none())

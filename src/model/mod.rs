@@ -1,10 +1,13 @@
 //! The functions from one platform's phase durations to another's.
 
 mod cautions;
+mod examples;
 mod fit;
+pub mod load;
 mod mapping;
 mod pairs;
 pub mod parameters;
+mod samples;
 pub mod tailor;
 mod term;
 
@@ -12,12 +15,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::trace::{Phase, Platform};
+use crate::trace::{Job, Phase, Platform};
 use crate::warning::Warning;
+use examples::Example;
 pub use fit::{Method, fit};
 pub use mapping::Mapping;
 pub use pairs::{Pair, Side, pair};
 use parameters::Coverage;
+pub use samples::Sample;
 pub use term::{Term, TermFit};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +38,11 @@ pub struct Model {
     pub first_shuffle: TermFit,
     pub task_startup: TermFit,
     pub job_startup: TermFit,
+    /// What each benchmark showed, if the suite had variations. They then replace `phases`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<Example>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub samples: Vec<Sample>,
     /// The root mean square of the relative error in a benchmark's total task time, each
     /// predicted by a model fitted without it. `None` if there is only one benchmark.
     pub held_out_error: Option<f64>,
@@ -56,9 +66,18 @@ impl Model {
         }
     }
 
-    /// The best estimate.
-    pub fn mapping(&self) -> Mapping {
-        Mapping::new(self.source.storage, |term| self.term(term)?.line())
+    /// The best estimate for this job: its own factors, else the likest benchmarks', else the lines.
+    pub fn mapping_for(&self, job: &Job) -> Mapping {
+        let mut mapping = Mapping::new(self.source.storage, |term| self.term(term)?.line());
+        if !self.examples.is_empty() {
+            mapping.replace(examples::slopes(self.examples.iter(), &load::loads(job)));
+        }
+        mapping.replace(self.sample_of(job).into_iter().flat_map(|it| it.factors.clone()));
+        mapping
+    }
+
+    fn sample_of(&self, job: &Job) -> Option<&Sample> {
+        self.samples.iter().find(|sample| sample.stands_for(job))
     }
 
     pub fn draws(&self) -> &[Mapping] {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Term;
+use super::load::{Standing, Witness};
 use super::parameters::Coverage;
 use crate::error::{Error, Result};
 use crate::stats::median;
@@ -13,12 +14,15 @@ use crate::units::Seconds;
 const SHORTEST_MS: f64 = 5.0;
 
 /// What was measured on one platform.
+#[derive(Default)]
 pub struct Side {
     pub platform: Platform,
     pub profile: Profile,
     /// For each job: its benchmark, and its time before the first task and after the last.
     pub job_startups: Vec<(String, Seconds)>,
     pub coverage: Coverage,
+    /// None for a profile CSV, which has no counters.
+    pub witnesses: Vec<Witness>,
 }
 
 type TaskId<'a> = Option<(TaskKind, &'a str)>;
@@ -39,13 +43,17 @@ impl Pair<'_> {
     }
 }
 
-/// Sorted by term, then by benchmark.
+/// Sorted by term, then by benchmark. Of variations, only the start-up is like the grid's.
 pub fn pair<'a>(source: &'a Side, target: &'a Side) -> Result<Vec<Pair<'a>>> {
     require_same_tasks(source, target)?;
     let targets = samples(target);
+    let variations = source.witnesses.iter().filter(|it| it.standing == Standing::Variation);
+    let variations: BTreeSet<&str> = variations.map(|it| it.name.as_str()).collect();
     let pairs = samples(source).into_iter().filter_map(|(key, sources)| {
         let (term, benchmark, task) = key;
-        let target_ms = median(targets.get(&key)?);
+        let is_startup = matches!(term, Term::TaskStartup | Term::JobStartup);
+        let runs = targets.get(&key).filter(|_| is_startup || !variations.contains(benchmark))?;
+        let target_ms = median(runs);
         Some(Pair { term, benchmark, task, source_ms: median(&sources), target_ms })
     });
     Ok(pairs.collect())

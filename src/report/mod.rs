@@ -6,6 +6,7 @@ pub mod choice;
 pub mod comparison;
 pub mod cost;
 pub mod demo;
+pub mod experiment;
 pub mod html;
 pub mod inspection;
 pub mod lqn;

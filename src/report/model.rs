@@ -1,7 +1,7 @@
 //! A model as text.
 
-use super::text::{percent, table};
-use crate::model::{Model, Term, TermFit};
+use super::text::{percent, printable, table};
+use crate::model::{Model, Sample, Term, TermFit};
 use crate::units::Seconds;
 
 fn row(term: Term, fit: &TermFit) -> Option<Vec<String>> {
@@ -16,6 +16,21 @@ fn row(term: Term, fit: &TermFit) -> Option<Vec<String>> {
         fit.pairs.to_string(),
         fit.outliers.len().to_string(),
     ])
+}
+
+fn sample(Sample { name, matches, factors }: &Sample) -> String {
+    let factors = Vec::from_iter(
+        factors.iter().map(|(phase, factor)| format!("{} {factor:.2}", phase.name())),
+    );
+    let factors = if factors.is_empty() {
+        "too little user code to time".to_owned()
+    } else {
+        factors.join(", ")
+    };
+    printable(&format!(
+        "Jobs called `{}` get the factors of {name}: {factors}.\n",
+        matches.join("` or `")
+    ))
 }
 
 pub fn model(model: &Model) -> String {
@@ -39,12 +54,16 @@ pub fn model(model: &Model) -> String {
             percent(error)
         )
     });
+    let examples = (!model.examples.is_empty()).then_some(
+        "Those are the grid's lines. With the variations, each job gets the slopes of the benchmarks most like it.\n".to_owned(),
+    );
+    let notes = examples.into_iter().chain(model.samples.iter().map(sample)).chain(held_out);
     format!(
         "Time on {} = intercept + slope x time on {}, fitted on {} measured benchmark(s):\n\n{}\n{}",
         model.target.name,
         model.source.name,
         model.benchmarks,
         table(&header, 1, rows),
-        held_out.unwrap_or_default()
+        notes.collect::<String>()
     )
 }

@@ -103,6 +103,10 @@ impl Experiment<PathBuf, PathBuf> {
 }
 
 impl Experiment {
+    pub fn is_in(directory: &Path) -> bool {
+        directory.join(FILE).is_file()
+    }
+
     pub fn load(directory: &Path) -> Result<Self> {
         let file = directory.join(FILE);
         let named = yaml::load_checked(&file, Experiment::check)?;

@@ -35,6 +35,12 @@ pub fn fit(points: &[(f64, f64)]) -> Fitted {
 }
 
 /// Where the free solution has a negative term, the best one has that term at zero.
+/// Ordinary least squares, with neither term negative.
+pub fn unweighted(points: &[(f64, f64)]) -> Fitted {
+    let weights = vec![1.0; points.len()];
+    Fitted { line: least_squares(points, &weights), weights }
+}
+
 fn least_squares(points: &[(f64, f64)], weights: &[f64]) -> Line {
     let sum = |term: &dyn Fn(f64, f64) -> f64| -> f64 {
         points.iter().zip(weights).map(|(&(x, y), weight)| weight * term(x, y)).sum()

@@ -8,7 +8,7 @@ use super::sources::read_paths;
 use crate::error::{Error, Result};
 use crate::history::profile_csv;
 use crate::spec::{ClusterSpec, Suite, secrets, yaml};
-use crate::trace::{Job, Profile, Run};
+use crate::trace::{Job, Platform, Profile, Run};
 
 const FORMAT: Format = Format { name: "bakeoff-run", version: 1 };
 pub const RECORD: &str = "run.json";
@@ -77,6 +77,16 @@ impl RunDirectory {
                 .remedy("wait for it, or stop it")
         })?;
         Ok(file)
+    }
+
+    /// With the measured rate of its network, unless its spec states one.
+    pub fn platform(&self) -> Platform {
+        let Self { run, spec, .. } = self;
+        let mut platform = run.platform.clone().unwrap_or_else(|| spec.platform());
+        // A shuffle is all-to-all traffic.
+        let measured = run.network().map(|rates| rates.all_to_all);
+        platform.hardware.network_rate = platform.hardware.network_rate.or(measured);
+        platform
     }
 
     pub fn save(&self) -> Result<()> {

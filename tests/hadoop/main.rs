@@ -1,7 +1,11 @@
 //! The whole path on real HDFS and YARN. The first run has Maven fetch Hadoop.
 #![cfg(target_os = "linux")]
 
+#[path = "../scratch/mod.rs"]
 mod scratch;
+
+mod own_jobs;
+mod stopping;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -17,6 +21,8 @@ use serde_json::Value;
 
 /// Two tests' clusters at once would only make both slow.
 static MACHINE: Mutex<()> = Mutex::new(());
+
+const QUICK_JVM: &str = "jvm: {options: [-XX:TieredStopAtLevel=1, -Xverify:none]}";
 
 const SUITE: &str = "
 maps: 2

@@ -112,6 +112,12 @@ impl Host {
         self.directory.path().join(name)
     }
 
+    /// `rate` is as `tc` writes it.
+    pub fn limit_what_arrives(&self, rate: &str) {
+        let id = self.holder.id();
+        shell(&format!("tc qdisc add dev host{id} root tbf rate {rate} burst 128kb latency 50ms"));
+    }
+
     /// Its line for a known_hosts file.
     pub fn known_as(&self) -> String {
         format!("{} {}", self.address, fs::read_to_string(self.path("host_key.pub")).unwrap())

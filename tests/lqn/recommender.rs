@@ -71,3 +71,20 @@ fn it_runs_on_real_hadoop_and_calibrates() {
         assert_near(&round["simulated_s"], round["measured_s"].as_f64().unwrap(), 0.02);
     }
 }
+
+#[test]
+fn the_recorded_growth_is_predicted_from_the_two_small_sizes() {
+    let scratch = Scratch::with(&[]);
+    let at = |scale: &str| {
+        let round = |name| format!("$REPO/results/growth/histories/recommender-x{scale}-{name}-1");
+        ["pairs", "counts", "top"].map(round).join(" ")
+    };
+    for scale in ["3", "6"] {
+        let jobs = scratch.json(&format!("inspect {}", at(scale)))["jobs"].take();
+        let times = jobs.as_array().unwrap().iter().map(|job| job["duration_s"].as_f64().unwrap());
+        let (large, small) = (at("1"), at("0.5"));
+        let question =
+            format!("predict {large} --scale-data {scale} --engine lqn --smaller {small}");
+        assert_near(&scratch.json(&question)["makespan"]["estimate_s"], times.sum(), 0.05);
+    }
+}

@@ -175,3 +175,35 @@ fn a_tarball_is_installed_and_ends_at_its_deadline_without_bakeoff() {
         assert_eq!(site.scratch.json("gc")["leases"].as_array().unwrap().len(), 1);
     });
 }
+
+#[test]
+fn a_users_files_reach_the_hosts_and_a_slow_link_is_measured() {
+    in_own_network(|| {
+        let spec = "provider: ssh\nslots: 1\nssh: {config: config, master: h0, workers: [h0, h1]}";
+        let suite =
+            "network: 2 s\njobs: [{name: upper, mapper: sh up.sh, files: [up.sh], input: text}]";
+        let spec = format!("{spec}{QUICK}");
+        let files = [
+            ("own.yaml", &*spec),
+            ("suite.yaml", suite),
+            ("up.sh", "tr a-z A-Z"),
+            ("text", "a\tb\n"),
+        ];
+        let site = Site::start(2, "", &files);
+        let run = site.run("own");
+        // Not before the installation, which would take minutes at this rate.
+        site.await_log("own", "own: generate");
+        site.hosts.iter().for_each(|host| host.limit_what_arrives("80mbit"));
+        let rates = site.finish("own", run)["runs"][0]["quality"]["network"].take();
+        eprintln!("measured on links of 10 MB/s: {rates}");
+        for key in ["pair", "all_to_all"] {
+            // A busy machine may fall short of the limit, but cannot pass it.
+            assert!((1e6..10.5e6).contains(&rates[key].as_f64().unwrap()), "{rates}");
+        }
+        assert_eq!(
+            site.scratch.json("inspect own/histories/upper-1")["jobs"][0]["output_bytes"],
+            4
+        );
+        eventually("the hosts are clean", || site.leftovers().is_empty());
+    });
+}

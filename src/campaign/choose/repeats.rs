@@ -7,7 +7,6 @@ use crate::decide::measurement::Measurement;
 use crate::error::Result;
 use crate::model::Side;
 use crate::store::run::RunDirectory;
-use crate::trace::Platform;
 use crate::warning::Warning;
 
 /// A spec can give another platform on another day, as when the machine's JDK is upgraded.
@@ -28,22 +27,18 @@ pub fn side(contender: &Contender) -> Result<Side> {
         Some(path) => Measured::read(&RunDirectory::open(path)?)?
             .side()
             .map(|side| Side { profile: run.profile.clone(), ..side }),
-        None => Ok(Side {
-            coverage: Default::default(),
-            platform: Platform::default(),
-            profile: run.profile.clone(),
-            job_startups: Vec::new(),
-        }),
+        None => Ok(Side { profile: run.profile.clone(), ..Side::default() }),
     };
     let mut all = Side { platform: contender.platform.clone(), ..of_run(&contender.runs[0])? };
     for run in &contender.runs[1..] {
-        let Side { profile, job_startups, .. } = of_run(run)?;
+        let Side { profile, job_startups, witnesses, .. } = of_run(run)?;
         let repeats = all.profile.rows.iter().map(|row| row.repeat).max().unwrap_or(0);
         for mut row in profile.rows {
             row.repeat = row.repeat.saturating_add(repeats);
             all.profile.rows.push(row);
         }
         all.job_startups.extend(job_startups);
+        all.witnesses.extend(witnesses);
     }
     Ok(all)
 }

@@ -11,6 +11,7 @@ use crate::decide::compare::{Contender, compare};
 use crate::decide::size::Goal;
 use crate::error::Result;
 use crate::model::{self, Method, Model};
+use crate::spec::experiment::Experiment;
 use crate::store;
 use crate::trace::{Platform, ProviderKind, Workload};
 use crate::warning::Warning;
@@ -58,7 +59,11 @@ impl Dossier {
     ) -> Result<Self> {
         let mut dossier = Self { inputs: named, ..Self::default() };
         for path in &inputs.experiments {
-            dossier.experiments.extend(validation::of_path(path)?.cases);
+            if Experiment::is_in(path) {
+                dossier.applications.extend(runs::of_experiment(path)?);
+            } else {
+                dossier.experiments.extend(validation::of_path(path)?.cases);
+            }
         }
         let platforms = dossier.add_measurements(&inputs.measurements, brief)?;
         let mut stored =

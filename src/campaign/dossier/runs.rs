@@ -1,13 +1,17 @@
 //! Runs and profiles, and the models between them.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use crate::bench::{Measured, Quality};
 use crate::campaign::demo::{self, Case};
+use crate::campaign::experiment::{Layout, judge};
+use crate::decide::accuracy;
 use crate::decide::compare::Contender;
 use crate::decide::measurement::Measurement;
 use crate::error::Result;
 use crate::model::{self, Model, Side, Term};
+use crate::spec::experiment::Experiment;
 use crate::store::run::RunDirectory;
 use crate::store::sources::read_paths;
 use crate::trace::{TaskKind, Workload};
@@ -83,6 +87,17 @@ pub fn held_out(source: &Contender, target: &Contender, model: &Model) -> Result
         }));
     }
     Ok(cases)
+}
+
+/// The applications of an experiment's pairs.
+pub fn of_experiment(directory: &Path) -> Result<Vec<Case>> {
+    let experiment = Experiment::load(directory)?;
+    let case = |accuracy::Case {
+                    name, source_measured_s, measured_s, predicted, error, ..
+                }| {
+        Case { name, demo: 1, source_measured_s, measured_s, predicted, error }
+    };
+    Ok(judge(&Layout::new(directory, &experiment)?)?.cases.into_iter().map(case).collect())
 }
 
 impl Fit {

@@ -68,7 +68,7 @@ fn spark(layout: &Layout, pair: &Pair, observer: &mut dyn Observer) -> Result<()
     for repeat in 1..=spark.runs {
         for program in SparkJob::PROGRAMS {
             for (index, spec) in platforms.into_iter().enumerate() {
-                let log = layout.path(Piece::Spark, pair, spec).join(format!("{program}-{repeat}"));
+                let log = layout.spark_log(pair, spec, program, repeat);
                 missing.extend((!log.exists()).then_some((index, SparkJob { spec, program, log })));
             }
         }

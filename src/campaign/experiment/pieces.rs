@@ -87,6 +87,10 @@ impl<'a> Layout<'a> {
         home.join(slug(&platform.name))
     }
 
+    pub fn spark_log(&self, pair: &Pair, spec: &ClusterSpec, program: &str, run: u32) -> PathBuf {
+        self.path(Piece::Spark, pair, spec).join(format!("{program}-{run}"))
+    }
+
     /// The runs on Hadoop that make up a piece.
     pub fn runs(&self, piece: Piece) -> Result<Vec<Wanted<'a>>> {
         let mut runs: Vec<Wanted> = Vec::new();

@@ -32,14 +32,20 @@ fn parts(work: &Work) -> Parts {
     std::array::from_fn(|at| Phase::ALL.get(at).map_or(work.overhead, |p| work.phases[*p]).0)
 }
 
-/// Each measured task's parts as the agent timed them, and as estimated with those hidden.
-fn pairs(job: &Job, rates: &Rates) -> Vec<[Parts; 2]> {
+/// A MapReduce job as it would have been read had the agent not run.
+pub fn without_agent(job: &Job, rates: &Rates) -> Job {
     let mut blind = job.clone();
     for task in blind.stages.iter_mut().flat_map(|stage| &mut stage.tasks) {
         task.work = task.work.map(|_| Work::idle(PhaseOrigin::Estimated));
         task.agent = None;
     }
     estimate(&mut blind, rates);
+    blind
+}
+
+/// Each measured task's parts as the agent timed them, and as estimated with those hidden.
+fn pairs(job: &Job, rates: &Rates) -> Vec<[Parts; 2]> {
+    let blind = without_agent(job, rates);
     let both = job.tasks().zip(blind.tasks()).filter(|(task, _)| task.agent.is_some());
     both.filter_map(|(task, blind)| Some([parts(&task.work?), parts(&blind.work?)])).collect()
 }

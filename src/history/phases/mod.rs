@@ -6,7 +6,7 @@ mod estimate;
 mod rates;
 mod recorded;
 
-pub use compare::{Comparison, compare};
+pub use compare::{Comparison, compare, without_agent};
 pub use estimate::estimate;
 pub use rates::Rates;
 pub use recorded::{agent_overhead, recorded};

@@ -55,6 +55,9 @@ fn model(fit: &Fit, most: usize, palette: &Palette) -> Markup {
             @if let Some(error) = model.held_out_error {
                 " One that is left out of the fit is predicted with " (percent(error)) " error."
             }
+            @if !model.examples.is_empty() {
+                " The plots are of the suite's grid; each job gets the slopes of the benchmarks most like it."
+            }
             @if fit.timings.is_empty() {
                 " A model's file holds no tasks: name its two runs as well, to see the dots."
             }

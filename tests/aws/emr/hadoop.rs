@@ -127,6 +127,10 @@ impl Hadoop {
         let errand = key_of(text(&command["Args"][0]));
         fs::create_dir_all(mirror.join(errand)).unwrap();
         fs::write(mirror.join(errand).join("request.xml"), request).unwrap();
+        for key in &bucket.keys(&format!("{errand}/files/")) {
+            fs::create_dir_all(mirror.join(key).parent().unwrap()).unwrap();
+            fs::write(mirror.join(key), bucket.get(key)?).unwrap();
+        }
         let status = java(here)
             .arg("-cp")
             .arg(format!("client:{}/*", self.libraries.display()))

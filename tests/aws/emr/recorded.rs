@@ -39,7 +39,8 @@ pub fn answer(directory: &str, request: &str) -> Written {
 /// Keeps a real answer to a job that has no recording yet. Its configuration names local paths.
 pub fn keep_if_new(request: &str, written: &Written) {
     let directory = recording(request);
-    if directory.exists() {
+    // The faults are tried on the suite's benchmarks alone.
+    if directory.exists() || property(request, "bakeoff.job") == "streaming" {
         return;
     }
     fs::create_dir_all(&directory).unwrap();

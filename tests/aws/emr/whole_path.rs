@@ -13,6 +13,8 @@ use crate::scratch::Scratch;
 /// It would make a file, if any shell on its way took it for more than text.
 const HOSTILE: &str = "a b; `touch hit` $(touch hit) \"<&>\" |";
 
+const OWN_JOB: &str = "jobs: [{name: own, mapper: cat, input: text, time: 1 min}]";
+
 fn with_test_keys(spec: &str) -> String {
     format!(
         "{spec}\njvm: {{options: [-XX:TieredStopAtLevel=1]}}\n\
@@ -30,13 +32,13 @@ fn run_and_fit(scratch: &Scratch, limits: &str, bakeoff: impl Fn(&str) -> Comman
     let outcome =
         json(&format!("run old.yaml new.yaml --suite suite.yaml --out runs --yes{limits}"));
     for run in items(&outcome["runs"]) {
-        assert_eq!((&run["jobs"], &run["tasks"]), (&json!(2), &json!(6)), "{run}");
+        assert_eq!((&run["jobs"], &run["tasks"]), (&json!(3), &json!(6)), "{run}");
         assert!(run["platform"]["hardware"]["cpu_model"].is_string(), "{run}");
         assert!(run["platform"]["software"]["jdk"].is_string(), "{run}");
     }
     let arrived =
         files_with(scratch, "runs/new/histories", "a b; `touch hit` $(touch hit) \"&lt;&amp;");
-    assert_eq!(arrived.len(), 2, "the property is in each job's configuration");
+    assert_eq!(arrived.len(), 3, "the property is in each job's configuration");
     assert_eq!(files_with(scratch, "runs", SECRET), [""; 0]);
     assert_eq!(json("gc --journal-only --dry-run")["leases"], json!([]));
 
@@ -52,7 +54,8 @@ fn from_run_to_fit_on_a_new_cluster_with_s3_and_a_borrowed_one_with_hdfs() {
     let scratch = Scratch::with(&[
         ("old.yaml", &with_test_keys(&spec("", &format!("cluster: {theirs}")))),
         ("new.yaml", &with_test_keys(&(spec("", "") + "storage: s3\nslots: 2"))),
-        ("suite.yaml", SUITE),
+        ("suite.yaml", &format!("{SUITE}{OWN_JOB}")),
+        ("text", "a line\n"),
     ]);
     let model = run_and_fit(&scratch, "", |arguments| world.front.command(&scratch, arguments));
     assert_eq!(
@@ -76,7 +79,8 @@ fn from_run_to_fit_on_a_real_account() {
     let scratch = Scratch::with(&[
         ("old.yaml", &with_test_keys(&spec)),
         ("new.yaml", &with_test_keys(&(spec + "storage: s3\nslots: 2"))),
-        ("suite.yaml", SUITE),
+        ("suite.yaml", &format!("{SUITE}{OWN_JOB}")),
+        ("text", "a line\n"),
     ]);
     // The user's own credentials, and their own journal, so that their `gc` finds what is left.
     run_and_fit(&scratch, " --ttl 45m --budget 2", |arguments| {

@@ -53,7 +53,8 @@ public class ApplicationsTest {
 
   @Test
   public void selfJoin() throws Exception {
-    assertEquals("a,b\tc,d\na,b\td,f\n", output("selfjoin", "a,b,f \na,b,c\na,c,d\n", "a,b,d\na,b,c"));
+    assertEquals("a,b\tc,d\na,b\td,f\n",
+        output("selfjoin", "a,b,f \na,b,c\na,c,d\n", "a,b,d\na,b,c"));
   }
 
   @Test

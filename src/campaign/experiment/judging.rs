@@ -1,0 +1,187 @@
+//! Works out an experiment's figures from its stored histories.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::ablations::{Ablation, EarlyStop, Study};
+use super::evidence::{Both, cases, trials};
+use super::pieces::{Layout, Piece};
+use crate::bench::Measured;
+use crate::campaign::demo::grown;
+use crate::campaign::fitting::fit_runs;
+use crate::campaign::measure::is_finished;
+use crate::cluster::SparkJob;
+use crate::decide::Request;
+use crate::decide::accuracy::{Case, Errors, TaskErrors, Trial};
+use crate::error::Result;
+use crate::model::{Method, Model};
+use crate::spec::ClusterSpec;
+use crate::spec::experiment::Pair;
+use crate::stats::mean;
+use crate::store::run::{RECORD, RunDirectory, read_job};
+use crate::trace::Phase;
+use crate::warning::Warning;
+
+#[derive(Serialize)]
+pub struct Findings {
+    /// Those of all pairs.
+    pub cases: Vec<Case>,
+    pub pairs: Vec<PairFindings>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Serialize)]
+pub struct PairFindings {
+    pub source: String,
+    pub target: String,
+    /// Those of the grid's lines.
+    pub slopes: BTreeMap<Phase, Option<f64>>,
+    #[serde(skip)]
+    pub cases: Vec<Case>,
+    /// For each case, how much of its time on the target is in the eight phases.
+    pub work_shares: Vec<f64>,
+    pub jobs: Option<Errors>,
+    pub one_run_mean_error: f64,
+    /// Half of the target's runs, predicting the other half.
+    pub noise_floor: Option<Errors>,
+    pub tasks: TaskErrors,
+    pub coverage: f64,
+    pub ablations: Vec<Ablation>,
+    pub early_stop: EarlyStop,
+    pub larger: Vec<Case>,
+    pub spark: Vec<Case>,
+}
+
+struct Judge<'a> {
+    layout: &'a Layout<'a>,
+    pair: &'a Pair,
+    warnings: &'a mut Vec<Warning>,
+}
+
+/// What has not been measured yet is left out, with a warning.
+pub fn judge(layout: &Layout) -> Result<Findings> {
+    let (mut pairs, mut warnings) = (Vec::new(), Vec::new());
+    for pair in &layout.experiment.pairs {
+        pairs.extend(Judge { layout, pair, warnings: &mut warnings }.findings()?);
+    }
+    let cases = pairs.iter().flat_map(|pair| {
+        let named = |case: &Case| format!("{} to {}: {}", pair.source, pair.target, case.name);
+        pair.cases.iter().map(move |case| Case { name: named(case), ..case.clone() })
+    });
+    Ok(Findings { cases: cases.collect(), pairs, warnings })
+}
+
+fn read_both(directories: &[RunDirectory; 2]) -> Result<Both<'_>> {
+    Ok([Measured::read(&directories[0])?, Measured::read(&directories[1])?])
+}
+
+impl Judge<'_> {
+    fn lacks(&mut self, piece: Piece, spec: &ClusterSpec) {
+        let (piece, name) = (piece.name(), &spec.name);
+        let message = format!("{name} has not finished `{piece}`; `--measure {piece}` goes on");
+        if self.warnings.iter().all(|other| other.message != message) {
+            self.warnings.push(Warning::new("experiment_unfinished", message));
+        }
+    }
+
+    /// A run of applications counts as far as it has come, and one of benchmarks only whole.
+    fn open(&mut self, piece: Piece, spec: &ClusterSpec) -> Result<Option<RunDirectory>> {
+        let path = self.layout.path(piece, self.pair, spec);
+        let run = path.join(RECORD).exists().then(|| RunDirectory::open(&path)).transpose()?;
+        let is_whole = run.as_ref().is_some_and(is_finished);
+        if !is_whole {
+            self.lacks(piece, spec);
+        }
+        Ok(run.filter(|_| is_whole || matches!(piece, Piece::Applications | Piece::Larger)))
+    }
+
+    fn open_both(&mut self, piece: Piece) -> Result<Option<[RunDirectory; 2]>> {
+        let (source, target) =
+            (self.open(piece, &self.pair.source)?, self.open(piece, &self.pair.target)?);
+        Ok(source.zip(target).map(Into::into))
+    }
+
+    fn model(&mut self, piece: Piece) -> Result<Option<Model>> {
+        let Some(directories) = self.open_both(piece)? else { return Ok(None) };
+        let [source, target] = read_both(&directories)?;
+        fit_runs(&source, &target, Method::default()).map(Some)
+    }
+
+    fn findings(&mut self) -> Result<Option<PairFindings>> {
+        let runs = (self.open_both(Piece::Benchmarks)?, self.open_both(Piece::Applications)?);
+        let (Some(benchmarks), Some(applications)) = runs else { return Ok(None) };
+        let (benchmarks, [source, target]) = (read_both(&benchmarks)?, read_both(&applications)?);
+        let trials = trials(&source, &target);
+        if trials.is_empty() {
+            return Ok(None);
+        }
+        let model = fit_runs(&benchmarks[0], &benchmarks[1], Method::default())?;
+        let nodes = target.directory.run.workers;
+        let cases = cases(&trials, &model, nodes)?;
+        let study = Study { benchmarks: &benchmarks, trials: &trials, nodes };
+        let mut ablations = study.ablations(&model, &cases)?;
+        if self.pair.tailored
+            && let Some(tailored) = self.model(Piece::Tailored)?
+        {
+            ablations.push(study.judge("a tailored grid, no sample", &tailored)?);
+        }
+        let slots = nodes * model.target.containers_per_node().unwrap_or(1);
+        let average = |part: fn(&Case) -> f64| mean(&Vec::from_iter(cases.iter().map(part)));
+        Ok(Some(PairFindings {
+            source: self.pair.source.name.clone(),
+            target: self.pair.target.name.clone(),
+            slopes: model.phases.iter().map(|(phase, fit)| (*phase, fit.slope)).collect(),
+            work_shares: trials.iter().map(|trial| trial.work_share(slots)).collect(),
+            jobs: Errors::of(cases.iter().map(|case| case.error)),
+            one_run_mean_error: average(|case| case.one_run_error),
+            noise_floor: Errors::of(cases.iter().filter_map(|case| case.noise)),
+            tasks: TaskErrors::of(&trials, &model),
+            coverage: average(|case| case.coverage),
+            ablations,
+            early_stop: study.early_stop()?,
+            larger: self.larger(&source)?,
+            spark: self.spark(&model)?,
+            cases,
+        }))
+    }
+
+    fn larger(&mut self, source: &Measured) -> Result<Vec<Case>> {
+        let Some(larger) = &self.pair.larger else { return Ok(Vec::new()) };
+        let runs = (self.model(Piece::Small)?, self.open(Piece::Larger, &larger.cluster)?);
+        let (Some(model), Some(directory)) = runs else { return Ok(Vec::new()) };
+        let target = Measured::read(&directory)?;
+        let (cluster, nodes) = (target.platform(), Some(directory.run.workers));
+        let request =
+            Request { model: Some(&model), cluster: Some(&cluster), nodes, ..Request::default() };
+        let case = |trial: &Trial| {
+            trial.case(&model.source, |job| grown(job, larger.scale_data.into(), request))
+        };
+        trials(source, &target).iter().map(case).collect()
+    }
+
+    fn spark(&mut self, model: &Model) -> Result<Vec<Case>> {
+        let Some(spark) = self.pair.spark else { return Ok(Vec::new()) };
+        let (Pair { source, target, .. }, mut cases) = (self.pair, Vec::new());
+        for program in SparkJob::PROGRAMS {
+            let mut runs = |spec| {
+                let logs = (1..=spark.runs)
+                    .map(|repeat| self.layout.spark_log(self.pair, spec, program, repeat));
+                let logs: Vec<_> = logs.filter(|log| log.exists()).collect();
+                if logs.len() < spark.runs as usize {
+                    self.lacks(Piece::Spark, spec);
+                }
+                logs.iter().map(|log| read_job(log)).collect::<Result<Vec<_>>>()
+            };
+            let (sources, targets) = (runs(source)?, runs(target)?);
+            if !sources.is_empty() && !targets.is_empty() {
+                let trial = Trial { name: program.to_owned(), sources, source_workers: 1, targets };
+                // In local mode the driver is the one executor.
+                let request =
+                    Request { model: Some(model), executors: Some(1), ..Request::default() };
+                cases.push(trial.case(&model.source, |_| request)?);
+            }
+        }
+        Ok(cases)
+    }
+}

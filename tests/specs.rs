@@ -155,6 +155,7 @@ fn a_mistake_in_a_suites_jobs_is_named_before_anything_starts() {
         (&format!("{streaming}, sample: 5}}]"), &["`5` is not a share", "5% or 0.05"]),
         (&format!("{streaming}, reducer: cat, reduces: 0}}]"), &["jobs.reduces"]),
         ("applications: [{name: kmean, maps: 1, reduces: 1, input_size: 1 MB}]", &["`kmeans`?"]),
+        ("jobs: [{name: etl, mapper: load --password=x, input: in.txt}]", &["secret"]),
         ("network: 3 s", &["needs two workers"]),
     ] {
         let scratch = Scratch::with(&[("a.yaml", LOCAL), ("suite.yaml", suite), ("in.txt", "a")]);

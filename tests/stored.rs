@@ -96,3 +96,45 @@ fn the_recorded_demo_needs_no_java() {
         assert!(text.contains(phrase), "no `{phrase}` in: {text}");
     }
 }
+
+#[test]
+fn a_version_2_model_keeps_its_examples_and_samples() {
+    let profile = "benchmark,task,kind,read_ms,map_ms,collect_ms,spill_ms,merge_ms,shuffle_ms,reduce_ms,write_ms\n\
+                   kmeans,1,map,,100000,,,,,,\n";
+    let text = include_str!("fixtures/formats/model-v2.json");
+    let scratch = Scratch::with(&[("model.json", text), ("job.csv", profile)]);
+    let prediction = scratch.json("predict job.csv --model model.json --nodes 1 --slots 1,1");
+    let stored: serde_json::Value = serde_json::from_str(text).unwrap();
+    let expected = 100.0 * stored["samples"][0]["factors"]["map"].as_f64().unwrap();
+    assert!((prediction["makespan"]["estimate_s"].as_f64().unwrap() - expected).abs() < 0.01);
+    // The grid alone saw no spill this long.
+    fs::write(scratch.path("job.csv"), profile.replace(",100000,,,", ",,,24000,")).unwrap();
+    let prediction = scratch.json("predict job.csv --model model.json --nodes 1 --slots 1,1");
+    assert!(!prediction["warnings"].to_string().contains("outside_model_range"), "{prediction}");
+}
+
+#[test]
+fn a_version_1_run_keeps_its_selection_its_network_and_its_suites_jobs() {
+    let run = format!("{FIXTURES}/run-v1-selected");
+    let scratch = Scratch::with(&[]);
+    let plan = scratch.json(&format!("plan {run}/spec.yaml --suite {run}/suite.yaml"));
+    let names = plan["applications"].as_array().unwrap().iter().map(|job| &job["name"]);
+    assert_eq!(Vec::from_iter(names), ["network", "kmeans-sample", "words-sample", "lines"]);
+    let model = scratch.json(&format!("fit {run} {run}"));
+    assert_eq!(
+        (&model["benchmarks"], &model["samples"][1]["matches"][0]),
+        (&4.into(), &"words *".into())
+    );
+    assert!(model["target"]["hardware"]["network_rate"].as_f64().unwrap() > 0.0);
+}
+
+#[test]
+fn a_version_1_experiment_opens() {
+    let scratch =
+        Scratch::with(&[("experiment.yaml", include_str!("fixtures/formats/experiment-v1.yaml"))]);
+    fs::create_dir(scratch.path("platforms")).unwrap();
+    for name in ["slow-cpu", "slow-memory", "fast", "fast-3-slots"] {
+        fs::write(scratch.path(&format!("platforms/{name}.yaml")), "provider: local").unwrap();
+    }
+    scratch.fails("validate .", 2, &["no pair has its benchmarks"]);
+}

@@ -147,6 +147,10 @@ fn sample(job: &Job) -> Vec<(&Work, f64)> {
 
 /// How much this job's total work varies among the model's bootstrap replicates.
 fn slope_doubt(model: &Model, job: &Job, works: &[(&Work, f64)]) -> f64 {
+    // They are replicates of the lines. The noise of examples is in the held-out error.
+    if !model.examples.is_empty() {
+        return 0.0;
+    }
     let totals = model.draws().iter().take(SAMPLED_DRAWS).map(|draw| {
         works.iter().map(|(work, weight)| draw.work(job, work).own_time().0 * weight).sum::<f64>()
     });

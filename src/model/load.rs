@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::trace::{Counters, Job, Phase, TaskKind};
+use crate::trace::{Counters, Job, Phase};
 use crate::units::Seconds;
 
 /// Means over the tasks that spent time in one phase.
@@ -12,48 +12,35 @@ use crate::units::Seconds;
 pub struct Load {
     pub time_s: Seconds,
     pub records: f64,
-    pub bytes: f64,
-    /// The bytes on local disk or the network, after any combiner and compression.
-    pub stored_bytes: f64,
     /// The collector's share of the tasks' whole time.
     pub collector: f64,
 }
 
 pub type Loads = BTreeMap<Phase, Load>;
 
-/// Records, bytes and stored bytes.
-fn handled(phase: Phase, kind: TaskKind, it: &Counters) -> [u64; 3] {
-    let (fetched, sent) = (it.shuffle_read_bytes.0, it.shuffle_write_bytes.0);
-    match (phase, kind) {
-        (Phase::Read | Phase::Map, TaskKind::Map) => {
-            [it.input_records, it.input_bytes.0.max(fetched), 0]
-        }
-        (Phase::Collect | Phase::Spill | Phase::Merge, _) => {
-            [it.output_records, it.map_output_bytes.0.max(sent), sent]
-        }
-        (Phase::Write, _) => [it.output_records, it.output_bytes.0, 0],
-        _ => [it.input_records, fetched, fetched],
+fn records(phase: Phase, counters: &Counters) -> f64 {
+    let (read, emitted) = (counters.input_records as f64, counters.output_records as f64);
+    match phase {
+        Phase::Read | Phase::Shuffle => read,
+        Phase::Map | Phase::Reduce => read + emitted,
+        Phase::Collect | Phase::Spill | Phase::Merge | Phase::Write => emitted,
     }
 }
 
 pub fn loads(job: &Job) -> Loads {
     let load = |phase: Phase| {
-        let (mut tasks, mut sums, mut time, mut whole, mut collecting) =
-            (0.0, [0.0; 3], Seconds::ZERO, Seconds::ZERO, Seconds::ZERO);
-        for (kind, task) in
-            job.stages.iter().flat_map(|it| it.tasks.iter().map(|task| (it.kind, task)))
-        {
+        let (mut tasks, mut whole, mut sum) = (0.0, Seconds::ZERO, Load::default());
+        for task in job.tasks() {
             let Some(work) = task.work.filter(|work| work.phases[phase].0 > 0.0) else { continue };
-            let counts = handled(phase, kind, &task.counters);
-            sums.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count as f64);
             tasks += 1.0;
-            time += work.phases[phase];
             whole += work.own_time();
-            collecting += task.counters.gc;
+            sum.time_s += work.phases[phase];
+            sum.records += records(phase, &task.counters);
+            sum.collector += task.counters.gc.0;
         }
-        let [records, bytes, stored_bytes] = sums.map(|sum| sum / tasks);
-        let (time_s, collector) = (time / tasks, collecting / whole);
-        (tasks > 0.0).then_some((phase, Load { time_s, records, bytes, stored_bytes, collector }))
+        let (time_s, records) = (sum.time_s / tasks, sum.records / tasks);
+        (tasks > 0.0)
+            .then_some((phase, Load { time_s, records, collector: sum.collector / whole.0 }))
     };
     Phase::ALL.into_iter().filter_map(load).collect()
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::secrets::is_secret;
 use super::sections::is_default;
 use super::suite::{MAX_TASKS, distinct};
 use super::yaml::{Invalid, require};
@@ -65,6 +66,11 @@ impl OwnJob {
         self.jar.iter_mut().chain(&mut self.files).for_each(|named| *named = beside(named));
     }
 
+    /// What is uploaded under its name.
+    pub(super) fn uploads(&self) -> impl PartialEq {
+        (&self.input, &self.jar, &self.files)
+    }
+
     pub(super) fn check(&self) -> Result<(), Invalid> {
         let Self { name, input, jar, arguments, mapper, combiner, reducer, files, .. } = self;
         let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -87,6 +93,9 @@ impl OwnJob {
         check(is_unmixed, "jobs", "keys of a jar and of Streaming are mixed", remedy)?;
         let written = commands().all(|command| !command.trim().is_empty());
         check(written, "jobs", "a command is empty", "leave it out")?;
+        let is_public = !arguments.iter().chain(commands()).any(|text| is_secret(text));
+        let remedy = "a run stores its suite; set it under the spec's hadoop.properties instead";
+        check(is_public, "jobs", "an argument or command seems to hold a secret", remedy)?;
         let has = |mark| arguments.iter().any(|argument| argument.contains(mark));
         check(
             jar.is_none() || has("{input}") && has("{output}"),

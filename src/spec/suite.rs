@@ -249,6 +249,11 @@ impl Suite {
         require(distinct(&names), "applications", repeated, once)?;
         names.extend(self.jobs.iter().map(|it| (it.name.to_lowercase(), it.sample.is_some())));
         require(distinct(&names), "jobs", repeated, once)?;
+        let agree = |one: &OwnJob| {
+            self.jobs.iter().all(|it| it.name != one.name || it.uploads() == one.uploads())
+        };
+        let cause = "a job and its sample name different files";
+        require(self.jobs.iter().all(agree), "jobs", cause, "give them different names")?;
         let is_taken = |name: &str| {
             ["generate", "warm-up", "network"].contains(&name)
                 || name.starts_with("recommender-x")

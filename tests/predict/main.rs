@@ -7,6 +7,7 @@ mod scratch;
 mod synthetic;
 
 mod cost;
+mod experiment;
 mod model;
 mod night;
 mod recorded;

@@ -42,6 +42,7 @@ fn can_run(words: &[String]) -> bool {
         "choose" => has("--dry-run") || has("specs/bakeoffs/recorded.yaml"),
         "init" => !words.iter().any(|word| word.starts_with("--from-")),
         "prices" => !has("--refresh"),
+        "validate" => !has("--measure"),
         command => OFFLINE.contains(&command),
     };
     // A word in capitals stands for something of the reader's own, and so does a variable.
@@ -110,9 +111,10 @@ fn follow(page: &str, text: &str, prepared: &Scratch) -> Vec<Option<String>> {
         copy(&prepared.path(""), &desk.path(""));
         desk
     });
-    let (mut outcomes, mut unmade) = (Vec::new(), Vec::new());
+    let (mut outcomes, mut unmade) = (Vec::new(), Vec::<String>::new());
     for words in shown::commands(text) {
-        if !can_run(&words) || words.iter().any(|word| unmade.contains(word)) {
+        let is_unmade = |word: &String| unmade.iter().any(|path| Path::new(word).starts_with(path));
+        if !can_run(&words) || words.iter().any(is_unmade) {
             let files = words.into_iter().filter(|word| word.contains(['.', '/']));
             unmade.extend(files.filter(|file| !desk.path(file).exists()));
             continue;

@@ -1,0 +1,73 @@
+//! The recorded experiment, and the models that its benchmarks and its sample give.
+
+use std::fs;
+
+use super::*;
+
+const RECORDED: &str = "$REPO/results/accuracy";
+
+fn fit(scratch: &Scratch, flags: &str) -> Value {
+    let runs = format!("{RECORDED}/benchmarks");
+    scratch.json(&format!("fit {runs}/slow-cpu {runs}/fast -o model.json{flags}"))
+}
+
+fn predict(scratch: &Scratch, application: &str) -> Value {
+    let history = format!("{RECORDED}/applications/slow-cpu/histories/{application}-1");
+    scratch.json(&format!("predict {history} --model model.json"))
+}
+
+#[test]
+fn a_sample_changes_its_own_job_and_no_other() {
+    let scratch = Scratch::with(&[]);
+    let model = fit(&scratch, "");
+    assert_eq!(model["samples"][0]["matches"], serde_json::json!(["kmeans"]));
+    let [kmeans, grep] = ["kmeans", "grep"].map(|it| predict(&scratch, it));
+    assert!(!warns(&kmeans, "user_code_dominates") && warns(&grep, "user_code_dominates"));
+    assert!(grep["warnings"].to_string().contains("--sample"));
+
+    let mut model: Value =
+        serde_json::from_slice(&fs::read(scratch.path("model.json")).unwrap()).unwrap();
+    model["samples"][0]["factors"]["map"] = 5.into();
+    fs::write(scratch.path("model.json"), model.to_string()).unwrap();
+    let time = |result: &Value| number(&result["makespan"]["estimate_s"]);
+    assert!(time(&predict(&scratch, "kmeans")) > 3.0 * time(&kmeans));
+    assert_eq!(time(&predict(&scratch, "grep")), time(&grep));
+}
+
+#[test]
+fn the_published_model_has_lines_alone() {
+    let model = fit(&Scratch::with(&[]), " --plain");
+    assert!(model["examples"].is_null() && model["samples"].is_null(), "{model}");
+    // Two benchmarks of two maps: the variations stay out of the lines.
+    assert_eq!(model["phases"]["spill"]["pairs"], 4);
+}
+
+#[test]
+fn samples_must_come_from_the_models_own_platforms() {
+    let (scratch, runs) = (Scratch::with(&[]), format!("{RECORDED}/benchmarks"));
+    let both = format!("{runs}/slow-cpu {runs}/fast");
+    let swapped = format!("fit {both} --samples {runs}/fast {runs}/slow-cpu");
+    scratch.fails(&swapped, 2, &["did not run on platform `slow-cpu`", "JVM options"]);
+    let whole = format!("{RECORDED}/applications");
+    scratch.fails(
+        &format!("fit {both} --samples {whole}/slow-cpu {whole}/fast"),
+        2,
+        &["no sample"],
+    );
+}
+
+#[test]
+fn an_experiment_rents_nothing_and_names_what_it_lacks() {
+    let experiment = "benchmarks: quick\napplications: applications\nsource_runs: 1\ntarget_runs: 1\n\
+                      pairs: [{source: here.yaml, target: rented.yaml}]";
+    let rented = "provider: emr\nworkers: 3\nnode: {instance_type: m5.xlarge}\n";
+    let files = [
+        ("experiment.yaml", experiment),
+        ("here.yaml", "provider: local"),
+        ("rented.yaml", rented),
+    ];
+    let scratch = Scratch::with(&files);
+    scratch.fails("validate .", 2, &["add --measure"]);
+    scratch.fails("validate . --measure", 2, &["rented", "rents no machines"]);
+    assert!(!scratch.path("benchmarks").exists());
+}

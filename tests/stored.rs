@@ -107,8 +107,9 @@ fn a_version_2_model_keeps_its_examples_and_samples() {
     let stored: serde_json::Value = serde_json::from_str(text).unwrap();
     let expected = 100.0 * stored["samples"][0]["factors"]["map"].as_f64().unwrap();
     assert!((prediction["makespan"]["estimate_s"].as_f64().unwrap() - expected).abs() < 0.01);
-    // The grid alone saw no spill this long.
-    fs::write(scratch.path("job.csv"), profile.replace(",100000,,,", ",,,24000,")).unwrap();
+    // Only the variations computed for this long.
+    fs::write(scratch.path("job.csv"), profile.replace("100000", "8000").replace("kmeans", "x"))
+        .unwrap();
     let prediction = scratch.json("predict job.csv --model model.json --nodes 1 --slots 1,1");
     assert!(!prediction["warnings"].to_string().contains("outside_model_range"), "{prediction}");
 }

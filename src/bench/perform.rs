@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::request::request;
 use super::verify::verify;
 use super::{Step, attachments};
-use crate::cluster::{Cluster, Execution, Replies};
+use crate::cluster::{Cluster, Execution, Replies, Submission};
 use crate::error::{Error, Result};
 use crate::stats::{mean, median};
 use crate::store::run::{RunDirectory, read_job};
@@ -31,7 +31,9 @@ pub fn perform(
     let job = request(step, &directory.suite);
     let is_first = step.role == Role::Generate;
     let attached = if is_first { attachments::of(&directory.suite)? } else { Vec::new() };
-    let replies = match cluster.execute(&job, &attached, timeout, &unchecked, progress)? {
+    let submission =
+        Submission { job: &job, attachments: &attached, timeout, into: &unchecked, progress };
+    let replies = match cluster.execute(submission)? {
         Execution::Finished(replies) => replies,
         Execution::LostNodes(nodes) => return Ok(Performed::Discarded(nodes)),
     };

@@ -10,6 +10,7 @@ use crate::trace::{NetworkRates, Outcome, Task, TaskKind};
 use crate::units::{Seconds, Share};
 use crate::warning::Warning;
 
+const ALIKE: f64 = 0.1;
 const NOISY: f64 = 0.15;
 const DRIFTING: f64 = 0.15;
 const STOLEN: f64 = 0.05;
@@ -72,7 +73,13 @@ impl Quality {
             let maps = step.files.iter().map(|file| file.records).zip(&step.map_computations);
             let reduces = std::iter::repeat(0).zip(&step.reduce_computations);
             let maps = job.tasks_of(TaskKind::Map).zip(maps);
-            for (task, load) in maps.chain(job.tasks_of(TaskKind::Reduce).zip(reduces)) {
+            // Keys that repeat give reduces unlike shares.
+            let records = |task: &Task| task.counters.input_records as f64;
+            let first = job.tasks_of(TaskKind::Reduce).next().map_or(0.0, records);
+            let reduces = job.tasks_of(TaskKind::Reduce).zip(reduces);
+            let reduces =
+                reduces.filter(|(task, _)| (records(task) - first).abs() <= ALIKE * first);
+            for (task, load) in maps.chain(reduces) {
                 let time = task.work.map(|work| work.own_time().0);
                 twins.entry((&step.name, load)).or_default().extend(time);
             }

@@ -74,6 +74,9 @@ fn read(path: &Path) -> Result<Measurement> {
 
 /// The first benchmark that a run lacks.
 fn lacks(directory: &RunDirectory) -> Option<String> {
+    if directory.suite.benchmarks() == 0 {
+        return Some("benchmarks, of which its suite has none".to_owned());
+    }
     let schedule = Schedule::new(&directory.suite, directory.run.workers);
     let remaining = schedule.remaining(&directory.run);
     let (step, repeat) = remaining.into_iter().find(|(step, _)| step.role == Role::Benchmark)?;

@@ -73,15 +73,18 @@ pub trait Cluster: Send {
         Vec::new()
     }
 
-    /// Runs one of the jar's jobs and puts its history `into` a directory.
-    fn execute(
-        &mut self,
-        job: &Properties,
-        attachments: &[Attachment],
-        timeout: Seconds,
-        into: &Path,
-        progress: &dyn Fn(f64),
-    ) -> Result<Execution>;
+    fn execute(&mut self, submission: Submission) -> Result<Execution>;
+}
+
+/// One of the jar's jobs, to be run.
+#[derive(Clone, Copy)]
+pub struct Submission<'a> {
+    pub job: &'a Properties,
+    pub attachments: &'a [Attachment],
+    pub timeout: Seconds,
+    /// The directory for its history.
+    pub into: &'a Path,
+    pub progress: &'a dyn Fn(f64),
 }
 
 pub enum Execution {

@@ -113,7 +113,7 @@ impl Experiment {
         let spec = |path: &Path| ClusterSpec::load(&beside(&file, path));
         let suite = |path: &Path| match beside(&file, path) {
             own if own.is_file() => Suite::load(&own),
-            _ => Suite::find(path),
+            _ => Suite::find(path).map_err(|error| error.in_file(&file)),
         };
         let larger = |it: Larger<PathBuf, PathBuf>| -> Result<Larger> {
             let Larger { benchmark_runs, applications, scale_data, runs, .. } = it;

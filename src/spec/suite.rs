@@ -199,6 +199,9 @@ impl Suite {
     }
 
     fn check_benchmarks(&self) -> Result<(), Invalid> {
+        let is_blank = self.maps == 0 && self.reduces == 0 && self.benchmarks() == 0;
+        let remedy = "`bakeoff init --suite quick` writes an example";
+        require(!is_blank, "maps", "it is missing, and the suite has no other jobs", remedy)?;
         require_tasks("maps", self.maps)?;
         require_tasks("reduces", self.reduces)?;
         let (empty, fill) = ("the list is empty or missing", "give at least one value");

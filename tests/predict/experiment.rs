@@ -71,3 +71,9 @@ fn an_experiment_rents_nothing_and_names_what_it_lacks() {
     scratch.fails("validate . --measure", 2, &["rented", "rents no machines"]);
     assert!(!scratch.path("benchmarks").exists());
 }
+
+#[test]
+fn runs_without_benchmarks_are_not_compared() {
+    let runs = format!("{RECORDED}/applications");
+    Scratch::with(&[]).fails(&format!("compare {runs}/fast {runs}/slow-cpu"), 2, &["its suite has none"]);
+}

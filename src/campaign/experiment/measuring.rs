@@ -4,8 +4,8 @@ use super::pieces::{Layout, Piece, Wanted};
 use crate::campaign::measure::{self, Observer};
 use crate::cluster::{SparkJob, run_on_spark};
 use crate::error::{Error, Result};
-use crate::spec::Suite;
 use crate::spec::experiment::Pair;
+use crate::spec::{Suite, secrets};
 use crate::store::run::{RECORD, RunDirectory};
 use crate::units::Seconds;
 use crate::warning::Warning;
@@ -49,10 +49,11 @@ fn open_or_create(Wanted { path, spec, suite }: Wanted) -> Result<RunDirectory> 
         return Ok(measure::create(vec![spec.clone()], &suite, &path)?.remove(0));
     }
     let mut run = RunDirectory::open(&path)?;
-    if (Suite { repeats: suite.repeats, ..run.suite.clone() }) != suite {
-        return Err(Error::input("it ran another suite than the experiment now names")
+    let has_same_jobs = Suite { repeats: suite.repeats, ..run.suite.clone() } == suite;
+    if !has_same_jobs || run.spec != secrets::redacted(spec) {
+        return Err(Error::input("it ran another suite or spec than the experiment now names")
             .in_file(&path)
-            .remedy("restore the suite, or move this run away"));
+            .remedy("restore that, or move this run away"));
     }
     if suite.repeats > run.suite.repeats {
         run.extend(suite.repeats)?;

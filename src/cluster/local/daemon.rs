@@ -15,7 +15,7 @@ use crate::cluster::jvm_build::JvmBuild;
 use crate::cluster::lease::Lease;
 use crate::cluster::settings::{LEASE_MARK, OPEN_JAVA_LANG};
 use crate::cluster::{
-    ATTACHED, Attachment, Cluster, Execution, Properties, Replies, hadoop_xml, interrupt,
+    ATTACHED, Attachment, Cluster, Execution, Replies, Submission, hadoop_xml, interrupt,
 };
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
@@ -161,14 +161,8 @@ impl Cluster for Daemon {
         self.workers
     }
 
-    fn execute(
-        &mut self,
-        job: &Properties,
-        attachments: &[Attachment],
-        timeout: Seconds,
-        into: &Path,
-        progress: &dyn Fn(f64),
-    ) -> Result<Execution> {
+    fn execute(&mut self, submission: Submission) -> Result<Execution> {
+        let Submission { job, attachments, timeout, into, progress } = submission;
         self.served += 1;
         let name = format!("request-{}", self.served);
         let request = self.directory.join(&name);

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::lease::Lease;
 use super::{
-    Attachment, Cluster, Execution, Properties, Replies, hadoop_xml, replies, settings,
+    Attachment, Cluster, Execution, Properties, Replies, Submission, hadoop_xml, replies, settings,
     usable_by_yarn,
 };
 use crate::error::{Error, Result};
@@ -97,7 +97,13 @@ impl Remote {
         };
         let job = settings::properties([("bakeoff.job", "survey")]);
         let into = logs.join(format!("survey-{}", lease.id));
-        let surveyed = remote.ask(&job, &[], SURVEY_TIMEOUT, &into, &|_| {});
+        let surveyed = remote.ask(Submission {
+            job: &job,
+            attachments: &[],
+            timeout: SURVEY_TIMEOUT,
+            into: &into,
+            progress: &|_| {},
+        });
         let survey = surveyed.and_then(|replies| Survey::read(&replies));
         let survey = survey.map_err(|error| error.at("the survey of the workers"))?;
         survey.require_like(spec, site.borrowed)?;
@@ -107,14 +113,8 @@ impl Remote {
         Ok(remote)
     }
 
-    fn ask(
-        &mut self,
-        job: &Properties,
-        attachments: &[Attachment],
-        timeout: Seconds,
-        into: &Path,
-        progress: &dyn Fn(f64),
-    ) -> Result<Replies> {
+    fn ask(&mut self, submission: Submission) -> Result<Replies> {
+        let Submission { job, attachments, timeout, into, progress } = submission;
         self.lease.require_unexpired()?;
         self.served += 1;
         let left = Seconds(self.lease.seconds_left() as f64);
@@ -175,19 +175,12 @@ impl Cluster for Remote {
         self.warnings.clone()
     }
 
-    fn execute(
-        &mut self,
-        job: &Properties,
-        attachments: &[Attachment],
-        timeout: Seconds,
-        into: &Path,
-        progress: &dyn Fn(f64),
-    ) -> Result<Execution> {
-        let replies = self.ask(job, attachments, timeout, into, progress)?;
+    fn execute(&mut self, submission: Submission) -> Result<Execution> {
+        let replies = self.ask(submission)?;
         if let Some(nodes) = replies.all("lost").next() {
             return Ok(Execution::LostNodes(nodes.to_owned()));
         }
-        let _ = fs::remove_file(into.join(replies::FILE));
+        let _ = fs::remove_file(submission.into.join(replies::FILE));
         Ok(Execution::Finished(replies))
     }
 }

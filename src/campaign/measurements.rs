@@ -9,6 +9,7 @@ use crate::bench::{Measured, Schedule};
 use crate::decide::measurement::Measurement;
 use crate::error::{Error, Result};
 use crate::history::profile_csv;
+use crate::spec::Suite;
 use crate::stats::mean;
 use crate::store::run::{PROFILE, RECORD, RunDirectory};
 use crate::store::shelf;
@@ -46,6 +47,12 @@ pub fn require(path: &Path) -> Result<Vec<Measurement>> {
 
 pub fn require_finished(path: &Path) -> Result<Vec<Measurement>> {
     let found = require(path)?;
+    let has_none = |suite: &Suite| suite.benchmarks() == 0;
+    if let Some(run) = found.iter().find(|run| run.suite.as_ref().is_some_and(has_none)) {
+        return Err(Error::input("it has no benchmarks, since its suite has none")
+            .at(&run.label)
+            .remedy("name its `histories` directory to see its jobs"));
+    }
     match found.iter().find_map(|run| Some((&run.label, run.lacks.as_ref()?))) {
         None => Ok(found),
         Some((run, job)) => Err(Error::input(format!("the run is unfinished: it lacks {job}"))

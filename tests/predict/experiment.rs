@@ -75,5 +75,24 @@ fn an_experiment_rents_nothing_and_names_what_it_lacks() {
 #[test]
 fn runs_without_benchmarks_are_not_compared() {
     let runs = format!("{RECORDED}/applications");
-    Scratch::with(&[]).fails(&format!("compare {runs}/fast {runs}/slow-cpu"), 2, &["its suite has none"]);
+    Scratch::with(&[]).fails(
+        &format!("compare {runs}/fast {runs}/slow-cpu"),
+        2,
+        &["its suite has none"],
+    );
+}
+
+#[test]
+fn the_figures_are_worked_out_from_the_stored_histories() {
+    let findings = Scratch::with(&[]).json(&format!("validate {RECORDED}"));
+    let cases = findings["cases"].as_array().unwrap();
+    assert_eq!((cases.len(), &cases[0]["name"]), (24, &"slow-cpu to fast: sort".into()));
+    for (pair, cases) in findings["pairs"].as_array().unwrap().iter().zip(cases.chunks(12)) {
+        let error =
+            |it: &Value| (number(&it["estimate_s"]) / number(&it["measured_s"]) - 1.0).abs();
+        assert_near(&pair["jobs"]["mean"], cases.iter().map(error).sum::<f64>() / 12.0, 1e-9);
+        assert!(cases.iter().all(|it| it["measured_runs_s"].as_array().unwrap().len() >= 5));
+        // Holds the model to what `docs/accuracy.md` reports.
+        assert!(number(&pair["jobs"]["mean"]) < 0.08, "{}", pair["jobs"]);
+    }
 }

@@ -1,7 +1,7 @@
 //! What the profiling agent costs, in the CPU time of whole task processes on real YARN.
 //!
-//! `cargo bench --bench agent` needs Linux, CPUs 0 and 1, and about eight minutes. A number as
-//! its argument repeats the jobs, for a narrower interval.
+//! `cargo bench --bench agent` needs Linux, CPUs 0 and 1, and about twenty minutes. A number as
+//! its argument gives so many rounds, for a narrower interval.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -20,32 +20,23 @@ hadoop:
   properties: { yarn.nodemanager.sleep-delay-before-sigkill.ms: 5000 }
 ";
 
-const SUITE: &str = "
-maps: 1
-reduces: 1
-input_sizes: [1 MB]
-map_computations: [0]
-map_selectivities: [1]
-reduce_computations: [0]
-reduce_selectivities: [1]
-slow_start: 1
-applications:
-  - { name: sort, maps: 8, reduces: 8, input_size: 128 MiB }
-  - { name: wordcount, maps: 10, reduces: 2, input_size: 32 MiB }
-";
+const APPLICATIONS: &str = include_str!("../../specs/suites/applications.yaml");
 
 /// CPU seconds without the agent and with it.
 type Pair = [f64; 2];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let repeats = std::env::args().find(|word| word.parse::<u32>().is_ok()).unwrap_or("1".into());
+    // A round is two repeats, in which the tasks of a pair take turns to have the agent.
+    let rounds: u32 = std::env::args().find_map(|word| word.parse().ok()).unwrap_or(1);
+    let repeats = (2 * rounds).to_string();
     let work = tempfile::tempdir()?;
     let jdk = work.path().join("jdk");
     fs::create_dir_all(jdk.join("bin"))?;
     fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/agent/java"), jdk.join("bin/java"))?;
     symlink(which::which("java")?, jdk.join("real-java"))?;
     fs::write(work.path().join("spec.yaml"), SPEC)?;
-    fs::write(work.path().join("suite.yaml"), SUITE)?;
+    let suite = APPLICATIONS.replace("maps: 2, reduces: 2", "maps: 4, reduces: 4");
+    fs::write(work.path().join("suite.yaml"), suite)?;
     let status = Command::new(env!("CARGO_BIN_EXE_bakeoff"))
         .args(["run", "spec.yaml", "--suite", "suite.yaml", "--out", "run", "--repeat", &repeats])
         .current_dir(work.path())
@@ -59,30 +50,50 @@ fn main() -> Result<(), Box<dyn Error>> {
     for line in times.lines() {
         if let [application, pair, agent, user, system] = line.split(' ').collect::<Vec<_>>()[..] {
             let pair = applications.entry(application).or_default().entry(pair).or_default();
-            pair[agent.parse::<usize>()?] = user.parse::<f64>()? + system.parse::<f64>()?;
+            pair[agent.parse::<usize>()?] += user.parse::<f64>()? + system.parse::<f64>()?;
         }
     }
+    let mut costs = Vec::new();
     for (application, pairs) in applications {
-        let whole: Vec<Pair> = pairs.into_values().filter(|pair| !pair.contains(&0.0)).collect();
-        println!("{application}: {}", cost(&whole)?);
+        let cost = Cost::of(&pairs.into_values().collect::<Vec<_>>());
+        println!("{application}: {}", cost.text()?);
+        costs.push(cost);
     }
+    println!("mean: {}", Cost::mean(&costs).text()?);
     Ok(())
 }
 
-/// The ratio of total CPU times, with the interval of a ratio estimator.
-fn cost(pairs: &[Pair]) -> Result<String, Box<dyn Error>> {
-    let count = pairs.len() as f64;
-    let without = pairs.iter().map(|pair| pair[0]).mean();
-    let ratio = pairs.iter().map(|pair| pair[1]).mean() / without;
-    let spread = pairs.iter().map(|pair| pair[1] - ratio * pair[0]).std_dev();
-    let margin =
-        StudentsT::new(0.0, 1.0, count - 1.0)?.inverse_cdf(0.95) * spread / count.sqrt() / without;
-    let percent = |ratio: f64| format!("{:+.2}%", (ratio - 1.0) * 100.0);
-    Ok(format!(
-        "the agent adds {} CPU time (90% interval {} to {}); measured on {count} pairs of tasks, \
-         {without:.1} CPU-seconds each",
-        percent(ratio),
-        percent(ratio - margin),
-        percent(ratio + margin),
-    ))
+/// The ratio of CPU times, with and without the agent.
+struct Cost {
+    ratio: f64,
+    standard_error: f64,
+    freedom: f64,
+}
+
+impl Cost {
+    /// The ratio of the totals, with the error of a ratio estimator.
+    fn of(pairs: &[Pair]) -> Self {
+        let count = pairs.len() as f64;
+        let without = pairs.iter().map(|pair| pair[0]).mean();
+        let ratio = pairs.iter().map(|pair| pair[1]).mean() / without;
+        let spread = pairs.iter().map(|pair| pair[1] - ratio * pair[0]).std_dev();
+        Self { ratio, standard_error: spread / count.sqrt() / without, freedom: count - 1.0 }
+    }
+
+    fn mean(costs: &[Self]) -> Self {
+        let errors = costs.iter().map(|cost| cost.standard_error);
+        Self {
+            ratio: costs.iter().map(|cost| cost.ratio).mean(),
+            standard_error: errors.fold(0.0, f64::hypot) / costs.len() as f64,
+            freedom: costs.iter().map(|cost| cost.freedom).sum(),
+        }
+    }
+
+    fn text(&self) -> Result<String, Box<dyn Error>> {
+        let margin =
+            StudentsT::new(0.0, 1.0, self.freedom)?.inverse_cdf(0.95) * self.standard_error;
+        let [cost, low, high] =
+            [0.0, -margin, margin].map(|off| format!("{:+.1}%", (self.ratio + off - 1.0) * 100.0));
+        Ok(format!("the agent adds {cost} CPU time (90% interval {low} to {high})"))
+    }
 }

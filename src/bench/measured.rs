@@ -94,11 +94,7 @@ impl<'a> Measured<'a> {
     /// One side of a fit.
     pub fn side(&self) -> Result<Side> {
         let RunDirectory { suite, run, path, .. } = self.directory;
-        if suite.benchmarks() == 0 {
-            return Err(Error::input("its suite has no benchmarks")
-                .in_file(path)
-                .remedy("name a run of benchmarks; runs of samples go to `fit --samples`"));
-        }
+        suite.require_benchmarks().map_err(|error| error.in_file(path))?;
         let schedule = Schedule::new(suite, run.workers);
         let lacking =
             |(step, repeat): &(&super::Step, u32)| step.role == Role::Benchmark && *repeat == 1;

@@ -50,8 +50,10 @@ fn sides(source: &Measured, target: &Measured) -> Result<[Side; 2]> {
     // Runs that stopped early may have stopped at different benchmarks.
     let in_both = |ours: &Measured, theirs: &Measured| {
         let run = &theirs.directory.run;
-        let is_shared =
-            |name: &str| run.selection.is_none() || run.benchmarks().any(|it| it.name == name);
+        if run.selection.is_none() {
+            return ours.side();
+        }
+        let is_shared = |name: &str| run.benchmarks().any(|it| it.name == name);
         ours.only(|job| job.role != Role::Benchmark || is_shared(&job.name)).side()
     };
     Ok([in_both(source, target)?, in_both(target, source)?])

@@ -98,6 +98,9 @@ impl<'a> Lane<'a> {
     }
 
     fn judge_precision(&mut self) -> Result<()> {
+        if self.agreement.is_content(self.index) {
+            return Ok(());
+        }
         let is_content = match self.directory.run.selection {
             Some(Selection::UntilPrecision(wanted)) => {
                 Measured::read(self.directory)?.precision().is_some_and(|found| found <= wanted)

@@ -13,7 +13,7 @@ use crate::cluster::{self, Check, interrupt};
 use crate::error::{Error, Result};
 use crate::spec::{ClusterSpec, Suite};
 use crate::store::run::RunDirectory;
-use crate::trace::{Platform, ProviderKind, Run};
+use crate::trace::{Platform, ProviderKind, Run, Selection};
 use crate::units::{EpochMillis, Seconds};
 use crate::warning::Warning;
 
@@ -65,7 +65,12 @@ pub fn is_finished(directory: &RunDirectory) -> bool {
 }
 
 /// Makes a directory for each spec: `out` itself for one, and one below it for each of several.
-pub fn create(specs: Vec<ClusterSpec>, suite: &Suite, out: &Path) -> Result<Vec<RunDirectory>> {
+pub fn create(
+    specs: Vec<ClusterSpec>,
+    suite: &Suite,
+    selection: Option<&Selection>,
+    out: &Path,
+) -> Result<Vec<RunDirectory>> {
     let place = |spec: &ClusterSpec| match specs.len() {
         1 => out.to_owned(),
         _ => out.join(spec.name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-")),
@@ -87,7 +92,7 @@ pub fn create(specs: Vec<ClusterSpec>, suite: &Suite, out: &Path) -> Result<Vec<
             platform: None,
             workers: spec.workers,
             jobs: Vec::new(),
-            selection: None,
+            selection: selection.cloned(),
         };
         RunDirectory::create(path, spec, suite.clone(), run)
     };

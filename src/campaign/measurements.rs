@@ -9,7 +9,6 @@ use crate::bench::{Measured, Schedule};
 use crate::decide::measurement::Measurement;
 use crate::error::{Error, Result};
 use crate::history::profile_csv;
-use crate::spec::Suite;
 use crate::stats::mean;
 use crate::store::run::{PROFILE, RECORD, RunDirectory};
 use crate::store::shelf;
@@ -47,12 +46,6 @@ pub fn require(path: &Path) -> Result<Vec<Measurement>> {
 
 pub fn require_finished(path: &Path) -> Result<Vec<Measurement>> {
     let found = require(path)?;
-    let has_none = |suite: &Suite| suite.benchmarks() == 0;
-    if let Some(run) = found.iter().find(|run| run.suite.as_ref().is_some_and(has_none)) {
-        return Err(Error::input("it has no benchmarks, since its suite has none")
-            .at(&run.label)
-            .remedy("name its `histories` directory to see its jobs"));
-    }
     match found.iter().find_map(|run| Some((&run.label, run.lacks.as_ref()?))) {
         None => Ok(found),
         Some((run, job)) => Err(Error::input(format!("the run is unfinished: it lacks {job}"))
@@ -81,9 +74,6 @@ fn read(path: &Path) -> Result<Measurement> {
 
 /// The first benchmark that a run lacks.
 fn lacks(directory: &RunDirectory) -> Option<String> {
-    if directory.suite.benchmarks() == 0 {
-        return Some("benchmarks, of which its suite has none".to_owned());
-    }
     let schedule = Schedule::new(&directory.suite, directory.run.workers);
     let remaining = schedule.remaining(&directory.run);
     let (step, repeat) = remaining.into_iter().find(|(step, _)| step.role == Role::Benchmark)?;
@@ -92,6 +82,7 @@ fn lacks(directory: &RunDirectory) -> Option<String> {
 
 pub fn of_run(directory: &RunDirectory) -> Result<Measurement> {
     let RunDirectory { path, suite, run, .. } = directory;
+    suite.require_benchmarks().map_err(|error| error.in_file(path))?;
     let lacks = lacks(directory);
     let stolen = run.jobs.iter().filter(|job| job.role.is_measured()).filter_map(|job| job.steal);
     let stolen = Some(mean(&stolen.collect::<Vec<_>>())).filter(|share| *share > MOST_STOLEN);

@@ -14,6 +14,10 @@ impl Agreement {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)[run].get_or_insert(jobs);
     }
 
+    pub fn is_content(&self, run: usize) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)[run].is_some()
+    }
+
     /// Whether every run is content with so many. One that is ahead goes on rather than wait.
     pub fn is_enough(&self, jobs: usize) -> bool {
         let needs = self.0.lock().unwrap_or_else(PoisonError::into_inner);

@@ -39,7 +39,7 @@ impl Args {
         }
         let out = self.out.unwrap_or_else(stamped_directory);
         let (specs, suite) = demo::experiment()?;
-        let mut directories = measure::create(specs, &suite, &out)?;
+        let mut directories = measure::create(specs, &suite, None, &out)?;
         output.note(&format!("measuring two platforms on real Hadoop, into {}", out.display()));
         let outcome = measure::complete(&mut directories, TTL, &mut Progress::new())?;
         output.warn(&outcome.warnings);

@@ -83,11 +83,7 @@ impl Args {
         let lifetime = self.limits.authorise(&runs, output)?;
         let expected = expected_time(&runs);
         let out = self.out.unwrap_or_else(stamped_directory);
-        let mut directories = measure::create(specs, &suite, &out)?;
-        for directory in directories.iter_mut().filter(|_| selection.is_some()) {
-            directory.run.selection.clone_from(&selection);
-            directory.save()?;
-        }
+        let mut directories = measure::create(specs, &suite, selection.as_ref(), &out)?;
         output.note(&format!(
             "running suite {} into {}; roughly {expected}",
             suite.name,

@@ -4,7 +4,8 @@ use super::request::{MAX_TASKS, Request, check_changes};
 use super::uncertainty::Doubt;
 use super::{prices, warnings};
 use crate::error::{Error, Result};
-use crate::sim::learn::{self, Basis, Executors, Learnt, Target, Transfer};
+use crate::model::Model;
+use crate::sim::learn::{self, Basis, Executors, Learnt, Retiming, Target, Transfer};
 use crate::sim::{Cluster, JobPlan, Room, Scheduler, what_if};
 use crate::spec::night::NightJob;
 use crate::trace::{Engine, Job, Platform, Work, Workload};
@@ -221,18 +222,16 @@ fn chosen_jobs<'a>(
 }
 
 fn learn_jobs(jobs: &[&Job], request: &Request, resized: bool, target: Target) -> Learnt {
-    // Ids need not be unique, and a job's place in memory is.
-    let place = |job: &Job| std::ptr::from_ref(job).addr();
-    let mappings =
-        jobs.iter().filter_map(|job| Some((place(job), request.model?.mapping_for(job))));
-    let mappings: rustc_hash::FxHashMap<_, _> = mappings.collect();
-    let work =
-        |job: &Job, work: &Work| mappings.get(&place(job)).map_or(*work, |it| it.work(job, work));
-    let job_startup = |time| mappings.values().next().map_or(time, |it| it.job_startup(time));
+    let lines = request.model.map(Model::lines);
+    let job_startup = |time| lines.as_ref().map_or(time, |it| it.job_startup(time));
+    let work: &(dyn Fn(&Job) -> Retiming<'_> + Sync) = &|job| {
+        let mapping = request.model.map(|model| model.mapping_for(job));
+        Box::new(move |work: &Work| mapping.as_ref().map_or(*work, |it| it.work(job, work)))
+    };
     let transfer = request.model.map(|model| Transfer {
         from: &model.source,
         to: &model.target,
-        work: &work,
+        work,
         job_startup: &job_startup,
     });
     let sharing = request.cluster.map(|platform| platform.sharing).unwrap_or_default();

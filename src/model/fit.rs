@@ -182,7 +182,8 @@ impl<'a> Evidence<'a> {
     }
 }
 
-/// Predicts each benchmark's total task time from the others, and compares with each repeat.
+/// Predicts each benchmark's total task time from the others, and compares each repeat with every
+/// one on the target: those that ran side by side share a drift that a user's history does not.
 fn held_out_error<'a>(
     evidence: &[Evidence],
     examples: &[Example],
@@ -226,7 +227,8 @@ fn held_out_error<'a>(
             }
         }
         for [predicted, measured] in totals.values() {
-            let ratios = predicted.values().zip(measured.values()).map(|(ours, real)| ours / real);
+            let ratios =
+                predicted.values().flat_map(|ours| measured.values().map(move |real| ours / real));
             squared_errors
                 .extend(ratios.filter(|ratio| ratio.is_normal()).map(|ratio| ratio.ln().powi(2)));
         }

@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::stats::bootstrap::small_sample_widening;
 use crate::trace::{Job, Phase, Platform};
 use crate::warning::Warning;
 use examples::Example;
@@ -66,9 +67,14 @@ impl Model {
         }
     }
 
+    /// What holds for every job.
+    pub fn lines(&self) -> Mapping {
+        Mapping::new(self.source.storage, |term| self.term(term)?.line())
+    }
+
     /// The best estimate for this job: its own factors, else the likest benchmarks', else the lines.
     pub fn mapping_for(&self, job: &Job) -> Mapping {
-        let mut mapping = Mapping::new(self.source.storage, |term| self.term(term)?.line());
+        let mut mapping = self.lines();
         if !self.examples.is_empty() {
             mapping.replace(examples::slopes(self.examples.iter(), &load::loads(job)));
         }
@@ -86,6 +92,9 @@ impl Model {
 
     /// The relative standard deviation of a job's time, the noise between runs included.
     pub fn relative_error(&self) -> f64 {
-        self.held_out_error.unwrap_or(ASSUMED_ERROR)
+        // Lines have a bootstrap that allows for few benchmarks, and examples have none.
+        let few =
+            if self.examples.is_empty() { 1.0 } else { small_sample_widening(self.benchmarks) };
+        self.held_out_error.unwrap_or(ASSUMED_ERROR) * few
     }
 }

@@ -24,6 +24,8 @@ pub struct Experiment<P = ClusterSpec, S = Suite> {
     version: u32,
     /// What models are fitted on. Once loaded, it has the samples too.
     pub benchmarks: S,
+    /// In place of that suite's own repeats.
+    benchmark_runs: Option<u32>,
     /// What they are judged by. It runs as often as the next two say.
     pub applications: S,
     pub source_runs: u32,
@@ -59,7 +61,7 @@ struct Sampled {
 pub struct Larger<P = ClusterSpec, S = Suite> {
     pub benchmarks: S,
     /// In place of that suite's own repeats.
-    pub benchmark_runs: Option<u32>,
+    benchmark_runs: Option<u32>,
     pub cluster: P,
     pub applications: Vec<Program>,
     pub scale_data: u32,
@@ -81,6 +83,7 @@ fn require_runs(keys: &'static str, runs: u32) -> Result<(), Invalid> {
 impl Experiment<PathBuf, PathBuf> {
     fn check(&self) -> Result<(), Invalid> {
         require_version(self.version)?;
+        require_runs("benchmark_runs", self.benchmark_runs.unwrap_or(1))?;
         require_runs("source_runs", self.source_runs)?;
         require_runs("target_runs", self.target_runs)?;
         let counted = (1..=MAX_PAIRS).contains(&self.pairs.len());
@@ -115,9 +118,15 @@ impl Experiment {
             own if own.is_file() => Suite::load(&own),
             _ => Suite::find(path).map_err(|error| error.in_file(&file)),
         };
+        let of_benchmarks = |path: &Path, runs: Option<u32>| -> Result<Suite> {
+            let suite = suite(path)?;
+            suite.require_benchmarks().map_err(|error| error.in_file(&file))?;
+            Ok(Suite { repeats: runs.unwrap_or(suite.repeats), ..suite })
+        };
         let larger = |it: Larger<PathBuf, PathBuf>| -> Result<Larger> {
             let Larger { benchmark_runs, applications, scale_data, runs, .. } = it;
-            let (benchmarks, cluster) = (suite(&it.benchmarks)?, spec(&it.cluster)?);
+            let (benchmarks, cluster) =
+                (of_benchmarks(&it.benchmarks, benchmark_runs)?, spec(&it.cluster)?);
             Ok(Larger { benchmarks, benchmark_runs, cluster, applications, scale_data, runs })
         };
         let pair = |it: Pair<PathBuf, PathBuf>| {
@@ -130,7 +139,7 @@ impl Experiment {
             })
         };
         let (mut benchmarks, applications) =
-            (suite(&named.benchmarks)?, suite(&named.applications)?);
+            (of_benchmarks(&named.benchmarks, named.benchmark_runs)?, suite(&named.applications)?);
         for Sampled { name, sample } in &named.samples {
             let whole = applications.applications.iter().find(|it| it.name == *name);
             let is_new = benchmarks.applications.iter().all(|it| it.name != *name);
@@ -147,6 +156,7 @@ impl Experiment {
         Ok(Self {
             version: named.version,
             benchmarks,
+            benchmark_runs: named.benchmark_runs,
             applications,
             samples: named.samples,
             source_runs: named.source_runs,

@@ -165,6 +165,17 @@ impl Suite {
         self.map_selectivities.len() * self.reduce_selectivities.len() + self.variations.len()
     }
 
+    /// For whatever fits or compares platforms.
+    pub fn require_benchmarks(&self) -> Result<()> {
+        if self.benchmarks() > 0 {
+            return Ok(());
+        }
+        Err(Error::input(format!("suite {} has no benchmarks", self.name)).remedy(
+            "use one that has, such as `varied`; `inspect` reads other jobs' histories, \
+             and `fit --samples` takes samples",
+        ))
+    }
+
     fn check(&self) -> Result<(), Invalid> {
         require_version(self.version)?;
         let remedy = format!("write a number from 1 to {MAX_REPEATS}");

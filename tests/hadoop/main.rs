@@ -28,7 +28,7 @@ const SUITE: &str = "
 maps: 2
 reduces: 2
 input_sizes: [2 MB, 6 MB]
-map_computations: [3000, 500]
+map_computations: [15000, 5000]
 map_selectivities: [0.3, 1.7]
 reduce_computations: [1000]
 reduce_selectivities: [1.2]

@@ -78,7 +78,7 @@ fn runs_without_benchmarks_are_not_compared() {
     Scratch::with(&[]).fails(
         &format!("compare {runs}/fast {runs}/slow-cpu"),
         2,
-        &["its suite has none"],
+        &["has no benchmarks"],
     );
 }
 

@@ -12,7 +12,7 @@ const SUITE: &str = "
 maps: 2
 reduces: 1
 input_sizes: [1 MB]
-map_computations: [500]
+map_computations: [30000] # long enough to time on any machine
 map_selectivities: [1]
 reduce_computations: [500]
 reduce_selectivities: [1]

@@ -66,13 +66,7 @@ impl Lineup {
             (None, Some(given)) => given,
             (named, _) => Suite::find(named.as_deref().unwrap_or(Path::new("quick")))?,
         };
-        if suite.benchmarks() == 0 {
-            return Err(Error::input(format!(
-                "suite {} has no benchmarks to compare by",
-                suite.name
-            ))
-            .remedy("set `suite` to one that has, such as `varied`"));
-        }
+        suite.require_benchmarks()?;
         let mut lineup = Self { members, suite, unfinished: Vec::new(), home: out.join("runs") };
         lineup.gather(&file.reuse.0)?;
         Ok(lineup)

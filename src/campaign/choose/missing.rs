@@ -89,7 +89,7 @@ pub fn make<O: Observer>(
             // The stored spec lacks its secrets.
             directories.push(RunDirectory { spec: spec.clone(), ..RunDirectory::open(directory)? });
         } else {
-            directories.extend(measure::create(vec![spec.clone()], suite, directory)?);
+            directories.extend(measure::create(vec![spec.clone()], suite, None, directory)?);
         }
     }
     let (mut unreleased, mut rest) = (false, &mut directories[..]);

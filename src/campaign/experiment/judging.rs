@@ -102,10 +102,10 @@ impl Judge<'_> {
         Ok(source.zip(target).map(Into::into))
     }
 
-    fn model(&mut self, piece: Piece) -> Result<Option<Model>> {
+    fn model(&mut self, piece: Piece, method: Method) -> Result<Option<Model>> {
         let Some(directories) = self.open_both(piece)? else { return Ok(None) };
         let [source, target] = read_both(&directories)?;
-        fit_runs(&source, &target, Method::default()).map(Some)
+        fit_runs(&source, &target, method).map(Some)
     }
 
     fn findings(&mut self) -> Result<Option<PairFindings>> {
@@ -121,10 +121,15 @@ impl Judge<'_> {
         let cases = cases(&trials, &model, nodes)?;
         let study = Study { benchmarks: &benchmarks, trials: &trials, nodes };
         let mut ablations = study.ablations(&model, &cases)?;
-        if self.pair.tailored
-            && let Some(tailored) = self.model(Piece::Tailored)?
-        {
-            ablations.push(study.judge("a tailored grid, no sample", &tailored)?);
+        let has_small = self.pair.larger.is_some();
+        for (is_asked, piece, method, name) in [
+            (self.pair.tailored, Piece::Tailored, Method::Relative, "a tailored grid alone"),
+            (has_small, Piece::Small, Method::Relative, "the suite of `larger` alone"),
+            (has_small, Piece::Small, Method::Plain, "that, by plain IRLS"),
+        ] {
+            if is_asked && let Some(other) = self.model(piece, method)? {
+                ablations.push(study.judge(name, &other)?);
+            }
         }
         let slots = nodes * model.target.containers_per_node().unwrap_or(1);
         let average = |part: fn(&Case) -> f64| mean(&Vec::from_iter(cases.iter().map(part)));
@@ -148,7 +153,10 @@ impl Judge<'_> {
 
     fn larger(&mut self, source: &Measured) -> Result<Vec<Case>> {
         let Some(larger) = &self.pair.larger else { return Ok(Vec::new()) };
-        let runs = (self.model(Piece::Small)?, self.open(Piece::Larger, &larger.cluster)?);
+        let runs = (
+            self.model(Piece::Small, Method::Relative)?,
+            self.open(Piece::Larger, &larger.cluster)?,
+        );
         let (Some(model), Some(directory)) = runs else { return Ok(Vec::new()) };
         let target = Measured::read(&directory)?;
         let (cluster, nodes) = (target.platform(), Some(directory.run.workers));

@@ -46,7 +46,7 @@ pub fn complete(
 
 fn open_or_create(Wanted { path, spec, suite }: Wanted) -> Result<RunDirectory> {
     if !path.join(RECORD).exists() {
-        return Ok(measure::create(vec![spec.clone()], &suite, &path)?.remove(0));
+        return Ok(measure::create(vec![spec.clone()], &suite, None, &path)?.remove(0));
     }
     let mut run = RunDirectory::open(&path)?;
     let has_same_jobs = Suite { repeats: suite.repeats, ..run.suite.clone() } == suite;

@@ -58,7 +58,10 @@ pub struct Wanted<'a> {
 impl<'a> Layout<'a> {
     pub fn new(directory: &'a Path, experiment: &'a Experiment) -> Result<Self> {
         let layout = Self { directory, experiment };
-        let specs: Vec<&ClusterSpec> = layout.platforms().collect();
+        let of_pair = |pair: &'a Pair| {
+            [&pair.source, &pair.target].into_iter().chain(pair.larger.iter().map(|it| &it.cluster))
+        };
+        let specs: Vec<&ClusterSpec> = experiment.pairs.iter().flat_map(of_pair).collect();
         let clash = |one: &&&ClusterSpec| {
             specs.iter().any(|other| {
                 other != *one && slug(&other.name).eq_ignore_ascii_case(&slug(&one.name))
@@ -72,17 +75,14 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// Once for each pair that it is in.
-    pub fn platforms(&self) -> impl Iterator<Item = &'a ClusterSpec> {
-        self.experiment.pairs.iter().flat_map(|pair| [&pair.source, &pair.target])
-    }
-
-    /// Pairs share a platform's benchmarks and applications, and nothing else.
+    /// Pairs share a platform's runs, but for those that are particular to one.
     pub fn path(&self, piece: Piece, pair: &Pair, platform: &ClusterSpec) -> PathBuf {
         let home = self.directory.join(piece.name());
         let home = match piece {
-            Piece::Benchmarks | Piece::Applications => home,
-            _ => home.join(slug(&format!("{}-to-{}", pair.source.name, pair.target.name))),
+            Piece::Tailored | Piece::Spark => {
+                home.join(slug(&format!("{}-to-{}", pair.source.name, pair.target.name)))
+            }
+            _ => home,
         };
         home.join(slug(&platform.name))
     }
@@ -97,8 +97,15 @@ impl<'a> Layout<'a> {
         for pair in &self.experiment.pairs {
             for (spec, suite) in self.suites(piece, pair)? {
                 let path = self.path(piece, pair, spec);
-                if runs.iter().all(|other| other.path != path) {
-                    runs.push(Wanted { path, spec, suite });
+                match runs.iter().find(|other| other.path == path) {
+                    None => runs.push(Wanted { path, spec, suite }),
+                    Some(other) if other.suite == suite => {}
+                    Some(_) => {
+                        let cause = format!("pairs share `{}`, and differ in `larger`", spec.name);
+                        return Err(Error::input(cause)
+                            .in_file(&self.directory.join(FILE))
+                            .remedy("write the same `larger` for both"));
+                    }
                 }
             }
         }
@@ -120,10 +127,7 @@ impl<'a> Layout<'a> {
                 suites
             }
             (Piece::Tailored, _) if pair.tailored => on_both(self.tailored(pair)?),
-            (Piece::Small, Some(Larger { benchmarks, benchmark_runs, .. })) => on_both(Suite {
-                repeats: benchmark_runs.unwrap_or(benchmarks.repeats),
-                ..benchmarks.clone()
-            }),
+            (Piece::Small, Some(larger)) => on_both(larger.benchmarks.clone()),
             (Piece::Larger, Some(larger)) => vec![(&larger.cluster, self.grown(larger)?)],
             _ => Vec::new(),
         })

@@ -6,7 +6,7 @@ use super::graph::{self, Link};
 use super::rooms::{Basis, Rooms};
 use super::spans::{Span, most_at_once};
 use super::timeline::Ran;
-use super::{Executors, Sharing, Study, Target, Transfer, delays};
+use super::{Executors, Retiming, Sharing, Study, Target, Transfer, delays};
 use crate::sim::{ExecutorPlan, JobPlan, Room, StagePlan, TaskPlan, load_that_slows, slowdown};
 use crate::trace::{Engine, Platform, Stage, Task, TaskKind};
 use crate::units::{Bytes, Seconds};
@@ -21,6 +21,7 @@ impl Study<'_> {
         let rooms = Rooms { seen, site: self.site, target };
         let in_executors = seen.has_executors() && target.slots.is_none();
         let cores = if in_executors { graph::executor_cores(seen) } else { 1 };
+        let retiming = target.transfer.map(|it| (it.work)(job));
         let mut basis = Basis::Stated;
         let mut stages = Vec::new();
         let mut contentions = job.stages.iter().zip(&self.contention);
@@ -32,8 +33,8 @@ impl Study<'_> {
             let (room, own_basis) = rooms.task(link.ran.stage, cores);
             basis = basis.max(own_basis);
             let places = f64::from(room.per_node().max(1)) * f64::from(cores);
-            stages
-                .push(StagePlan { room, ..self.stage(link, contention, places, sharing, target) });
+            let stage = self.stage(link, contention, places, sharing, target, retiming.as_ref());
+            stages.push(StagePlan { room, ..stage });
         }
         let mut delays = self.pace.delays;
         if seen.has_executors() && !in_executors {
@@ -86,6 +87,7 @@ impl Study<'_> {
         places: f64,
         sharing: &Sharing,
         target: &Target,
+        retiming: Option<&Retiming>,
     ) -> StagePlan {
         let (seen, stage) = (self.seen, link.ran.stage);
         let reader = Reader {
@@ -145,7 +147,7 @@ impl Study<'_> {
             delay: link.delay,
             ..StagePlan::new(stage.kind, Room::default(), tasks)
         };
-        if let Some(transfer) = target.transfer {
+        if let Some((transfer, retiming)) = target.transfer.zip(retiming) {
             let before = plan.demand();
             let benchmarked = transfer.to.containers_per_node().map_or(places, f64::from);
             let loads = [
@@ -161,7 +163,7 @@ impl Study<'_> {
                     None => untimed_departure(&transfer, places, target),
                 };
                 let Some(work) = &task.work else { continue };
-                let after = (transfer.work)(seen.job, work);
+                let after = retiming(work);
                 planned.demand =
                     transformed(planned.demand, main.map(|it| it.0), work, &after).times(factor);
             }

@@ -63,9 +63,12 @@ pub struct Transfer<'a> {
     /// The two platforms as they were benchmarked.
     pub from: &'a Platform,
     pub to: &'a Platform,
-    pub work: &'a (dyn Fn(&Job, &Work) -> Work + Sync),
+    pub work: &'a (dyn Fn(&Job) -> Retiming<'_> + Sync),
     pub job_startup: &'a (dyn Fn(Seconds) -> Seconds + Sync),
 }
+
+/// Gives a task of one job the times that it would have on the target.
+pub type Retiming<'job> = Box<dyn Fn(&Work) -> Work + 'job>;
 
 pub struct Learnt {
     /// One for each job, in their order.

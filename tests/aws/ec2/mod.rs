@@ -20,7 +20,7 @@ maps: 2
 reduces: 1
 repeats: 1
 input_sizes: [1 MB, 4 MB]
-map_computations: [100]
+map_computations: [30000] # long enough to time on any machine
 map_selectivities: [1]
 reduce_computations: [100]
 reduce_selectivities: [1]

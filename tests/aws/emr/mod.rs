@@ -29,7 +29,7 @@ const SUITE: &str = "
 maps: 2
 reduces: 1
 input_sizes: [1 MB, 2 MB]
-map_computations: [1000, 300]
+map_computations: [30000, 20000] # long enough to time on any machine
 map_selectivities: [0.4, 1.2]
 reduce_computations: [500]
 reduce_selectivities: [1]

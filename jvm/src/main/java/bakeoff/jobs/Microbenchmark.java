@@ -3,36 +3,28 @@ package bakeoff.jobs;
 import java.io.IOException;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Mapper;
-import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 
 /** A job with a chosen computation for each record, and a chosen ratio of output to input. */
 public final class Microbenchmark {
   private Microbenchmark() {}
 
-  /** What one task does with each record. */
-  private static final class Load {
+  private static final class Fibonacci extends Load {
     private final int computation;
-    private final Quota quota;
     private long records;
-    private long checksum;
 
-    Load(TaskAttemptContext context, String side) {
+    Fibonacci(TaskAttemptContext context, String side) {
+      super(context, side);
       int[] computations = context.getConfiguration().getInts("bakeoff." + side + ".computations");
       int task = context.getTaskAttemptID().getTaskID().getId();
       computation = computations[task % computations.length];
-      quota = new Quota(context, side);
     }
 
-    /** Computes, and returns how many records to emit for this one. */
-    int consume() {
+    @Override
+    int consume(Text record) {
       // Starting from the record's number stops the compiler from computing it once for all.
       checksum ^= Kernel.fibonacci(records++, computation);
       return quota.next();
-    }
-
-    void finish() {
-      Kernel.sink = checksum;
     }
   }
 
@@ -41,13 +33,13 @@ public final class Microbenchmark {
 
     @Override
     protected void setup(Context context) {
-      load = new Load(context, "map");
+      load = new Fibonacci(context, "map");
     }
 
     @Override
     protected void map(Text key, Text value, Context context)
         throws IOException, InterruptedException {
-      for (int copies = load.consume(); copies > 0; copies--) {
+      for (int copies = load.consume(value); copies > 0; copies--) {
         context.write(key, value);
         // Copies get keys of their own: equal keys would be unusually cheap to sort.
         key.getBytes()[0] += 101;
@@ -60,27 +52,10 @@ public final class Microbenchmark {
     }
   }
 
-  public static final class ReduceSide extends Reducer<Text, Text, Text, Text> {
-    private Load load;
-
+  public static final class ReduceSide extends Load.Reducing {
     @Override
-    protected void setup(Context context) {
-      load = new Load(context, "reduce");
-    }
-
-    @Override
-    protected void reduce(Text key, Iterable<Text> values, Context context)
-        throws IOException, InterruptedException {
-      for (Text value : values) {
-        for (int copies = load.consume(); copies > 0; copies--) {
-          context.write(key, value);
-        }
-      }
-    }
-
-    @Override
-    protected void cleanup(Context context) {
-      load.finish();
+    Load load(TaskAttemptContext context) {
+      return new Fibonacci(context, "reduce");
     }
   }
 }

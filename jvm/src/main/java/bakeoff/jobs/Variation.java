@@ -24,20 +24,18 @@ public final class Variation {
     }
   }
 
-  private static final class Load {
+  private static final class Passes extends Load {
     private final Kernel kernel;
     private final int passes;
-    private final Quota quota;
-    private long checksum;
 
-    Load(TaskAttemptContext context, String side) {
+    Passes(TaskAttemptContext context, String side) {
+      super(context, side);
       Configuration settings = context.getConfiguration();
       kernel = Kernel.valueOf(settings.get("bakeoff.kernel").toUpperCase(Locale.ROOT));
       passes = settings.getInt("bakeoff.passes", 1);
-      quota = new Quota(context, side);
     }
 
-    /** Computes, and returns how many records to emit for this one. */
+    @Override
     int consume(Text record) {
       for (int pass = 0; pass < passes; pass++) {
         checksum = kernel.pass(record.getBytes(), record.getLength(), checksum);
@@ -60,7 +58,7 @@ public final class Variation {
 
     @Override
     protected void setup(Context context) {
-      load = new Load(context, "map");
+      load = new Passes(context, "map");
       payload = context.getConfiguration().getInt("bakeoff.record-size", 100) - LENGTH_BYTES;
       keysRepeat = context.getConfiguration().getBoolean(COMBINER, false);
     }
@@ -89,7 +87,7 @@ public final class Variation {
 
     @Override
     protected void cleanup(Context context) {
-      Kernel.sink = load.checksum;
+      load.finish();
     }
   }
 
@@ -107,27 +105,10 @@ public final class Variation {
     }
   }
 
-  public static final class ReduceSide extends Reducer<Text, Text, Text, Text> {
-    private Load load;
-
+  public static final class ReduceSide extends Load.Reducing {
     @Override
-    protected void setup(Context context) {
-      load = new Load(context, "reduce");
-    }
-
-    @Override
-    protected void reduce(Text key, Iterable<Text> values, Context context)
-        throws IOException, InterruptedException {
-      for (Text value : values) {
-        for (int records = load.consume(value); records > 0; records--) {
-          context.write(key, value);
-        }
-      }
-    }
-
-    @Override
-    protected void cleanup(Context context) {
-      Kernel.sink = load.checksum;
+    Load load(TaskAttemptContext context) {
+      return new Passes(context, "reduce");
     }
   }
 }

@@ -1,9 +1,10 @@
 # `bakeoff validate results/accuracy` analyses this; with --measure, it first runs what is missing.
 version: 1
 benchmarks: varied
+benchmark_runs: 3
 applications: applications
-source_runs: 2
-target_runs: 5
+source_runs: 4
+target_runs: 6
 samples:
   - { name: kmeans, sample: 25% }
 pairs:
@@ -11,14 +12,17 @@ pairs:
   - source: platforms/slow-cpu.yaml
     target: platforms/fast.yaml
     spark: { input_size: 80 MB, runs: 3 }
-  # and was fixed before any prediction for this one was made.
-  - source: platforms/slow-memory.yaml
-    target: platforms/fast.yaml
-    tailored: true
-    larger:
+    larger: &larger
       benchmarks: quick
       benchmark_runs: 1
       cluster: platforms/fast-3-slots.yaml
       applications: [sort, wordcount, histmovies]
       scale_data: 4
       runs: 3
+  # and was fixed before any prediction for these two was made.
+  - source: platforms/slow-cpu.yaml
+    target: platforms/slow-memory.yaml
+  - source: platforms/slow-memory.yaml
+    target: platforms/fast.yaml
+    tailored: true
+    larger: *larger

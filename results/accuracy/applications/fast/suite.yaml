@@ -1,6 +1,6 @@
 version: 1
 name: applications
-repeats: 5
+repeats: 6
 slow_start: 1.0
 job_timeout: 2 h
 applications:

@@ -1,7 +1,6 @@
 # `bakeoff validate results/accuracy` analyses this; with --measure, it first runs what is missing.
 version: 1
 benchmarks: varied
-benchmark_runs: 3
 applications: applications
 source_runs: 4
 target_runs: 6

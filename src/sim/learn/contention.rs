@@ -42,7 +42,7 @@ pub fn size(stage: &Stage, task: &Task) -> f64 {
 pub struct Contention {
     pub load: f64,
     pub variation: f64,
-    /// The hardware threads that a task kept busy.
+    /// The hardware threads that a task would keep busy at its full speed.
     pub cpu_share: f64,
 }
 
@@ -93,7 +93,6 @@ pub fn learn(
     let sum = |value: &dyn Fn(&Sample) -> f64| samples.iter().map(value).sum::<f64>();
 
     let wall = sum(&|it| it.wall);
-    let cpu_share = if has_cpu { sum(&|it| it.cpu) / wall } else { 0.0 };
     let roomy = node.places * HEADROOM;
     // What held the maps back may or may not hold the reduces back: halfway, until they show.
     let mut expected = node.load_of_maps.map_or(roomy, |load| (roomy / load).sqrt().min(roomy));
@@ -115,8 +114,13 @@ pub fn learn(
         let usual = typical(samples.iter().map(|it| it.size)).unwrap_or(0.0);
         samples.retain(|it| (it.size - usual).abs() <= 0.25 * usual);
     }
+    let found = |full_speed: f64, variation: f64| {
+        let load = 1.0 / full_speed;
+        let cpu_share = if has_cpu { cpu_share(&samples, load, jvm_start) } else { 0.0 };
+        Contention { load, variation, cpu_share }
+    };
     if samples.len() < 5 {
-        return Contention { load: 1.0 / expected, variation: USUAL_VARIATION, cpu_share };
+        return found(expected, USUAL_VARIATION);
     }
     let stretches: Vec<f64> = samples.iter().map(|it| (it.wall / alone(it)).ln()).collect();
     let scatter = |full_speed: f64| {
@@ -137,5 +141,16 @@ pub fn learn(
     let candidates = (0..=16).map(|step| roomy.powf(f64::from(step) / 16.0));
     let scored = std::iter::once(expected).chain(candidates).map(|it| (doubt(it), it));
     let full_speed = scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(expected, |best| best.1);
-    Contention { load: 1.0 / full_speed, variation: scatter(full_speed).min(0.3), cpu_share }
+    found(full_speed, scatter(full_speed).min(0.3))
+}
+
+/// A JVM's start keeps a thread busy too, and the CPU counter misses it.
+fn cpu_share(samples: &[Sample], load: f64, jvm_start: Seconds) -> f64 {
+    let (mut cpu, mut demand) = (0.0, 0.0);
+    for sample in samples {
+        let speed = 1.0 / slowdown(sample.together * load);
+        cpu += sample.cpu + jvm_start.0 * speed;
+        demand += sample.wall * speed;
+    }
+    cpu / demand
 }

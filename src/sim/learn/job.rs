@@ -193,7 +193,7 @@ impl Study<'_> {
         // However many containers fit in memory, they get no more CPU than the node has.
         let crowding = platform.hardware.vcpus.map(|it| places * learnt.cpu_share / f64::from(it));
         let by_cpu = crowding.map_or(0.0, load_that_slows) / places;
-        by_power.map_or(by_places.max(by_cpu), |ratio| learnt.load * ratio)
+        by_power.map_or(by_places, |ratio| learnt.load * ratio).max(by_cpu)
     }
 
     /// The slopes were measured on full nodes, so they turn a shared time into a shared time.

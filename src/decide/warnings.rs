@@ -56,7 +56,7 @@ pub fn about(
     about_jobs(
         "slopes_on_other_engine",
         &|job| has_model && matches!(job.engine, Engine::Spark | Engine::Tez),
-        "the model's slopes were measured on MapReduce, and their error on Spark or Tez has not been measured; run one real job on the target to check",
+        "the model's slopes were measured on MapReduce, and may be 20% or more off on Spark or Tez; run one real job on the target to check",
     );
     about_jobs(
         "no_reduces",

@@ -81,7 +81,8 @@ fn pair(pair: &PairFindings) -> String {
         percent(stop.time_share),
     );
     for (title, apart) in [
-        ("More data on another cluster", &pair.larger),
+        ("More data on another cluster, by the suite of `larger`", &pair.larger),
+        ("The same, by the experiment's own benchmarks", &pair.larger_by_main_model),
         ("On Spark, by MapReduce's slopes", &pair.spark),
     ] {
         if !apart.is_empty() {

@@ -35,6 +35,22 @@ fn a_sample_changes_its_own_job_and_no_other() {
 }
 
 #[test]
+fn a_third_task_on_two_busy_cores_gains_little() {
+    let scratch = Scratch::with(&[]);
+    fit(&scratch, "");
+    for (source, model) in [("fast", ""), ("slow-cpu", " --model model.json")] {
+        let [two, three] = ["fast", "fast-3-slots"].map(|cluster| {
+            let result = scratch.json(&format!(
+                "predict {RECORDED}/applications/{source}/histories/wordcount-1 --scale-data 12 \
+                 --cluster {RECORDED}/platforms/{cluster}.yaml{model}"
+            ));
+            number(&result["makespan"]["estimate_s"])
+        });
+        assert!((0.9..1.05).contains(&(three / two)), "{source}: {three} against {two}");
+    }
+}
+
+#[test]
 fn the_published_model_has_lines_alone() {
     let model = fit(&Scratch::with(&[]), " --plain");
     assert!(model["examples"].is_null() && model["samples"].is_null(), "{model}");
@@ -73,6 +89,29 @@ fn an_experiment_rents_nothing_and_names_what_it_lacks() {
 }
 
 #[test]
+fn an_experiment_that_contradicts_itself_runs_nothing() {
+    let larger = |runs: u32| {
+        format!(
+            "larger: {{benchmarks: quick, cluster: c.yaml, applications: [sort], scale_data: 2, runs: {runs}}}"
+        )
+    };
+    let pairs = format!(
+        "pairs: [{{source: a.yaml, target: c.yaml, {}}}, {{source: b.yaml, target: c.yaml, {}}}]",
+        larger(1),
+        larger(2)
+    );
+    for (extra, cause) in [("", "differ in `larger`"), ("benchmark_runs: 0", "benchmark_runs")] {
+        let experiment = format!(
+            "benchmarks: quick\napplications: applications\nsource_runs: 1\ntarget_runs: 1\n{pairs}\n{extra}"
+        );
+        let specs = ["a.yaml", "b.yaml", "c.yaml"].map(|name| (name, "provider: local"));
+        let scratch = Scratch::with(&[&specs[..], &[("experiment.yaml", &experiment)]].concat());
+        scratch.fails("validate . --measure larger", 2, &["experiment.yaml", cause]);
+        assert!(!scratch.path("larger").exists());
+    }
+}
+
+#[test]
 fn runs_without_benchmarks_are_not_compared() {
     let runs = format!("{RECORDED}/applications");
     Scratch::with(&[]).fails(
@@ -86,13 +125,18 @@ fn runs_without_benchmarks_are_not_compared() {
 fn the_figures_are_worked_out_from_the_stored_histories() {
     let findings = Scratch::with(&[]).json(&format!("validate {RECORDED}"));
     let cases = findings["cases"].as_array().unwrap();
-    assert_eq!((cases.len(), &cases[0]["name"]), (24, &"slow-cpu to fast: sort".into()));
+    assert_eq!((cases.len(), &cases[0]["name"]), (36, &"slow-cpu to fast: sort".into()));
+    assert_eq!(findings["warnings"], serde_json::json!([]));
     for (pair, cases) in findings["pairs"].as_array().unwrap().iter().zip(cases.chunks(12)) {
         let error =
             |it: &Value| (number(&it["estimate_s"]) / number(&it["measured_s"]) - 1.0).abs();
         assert_near(&pair["jobs"]["mean"], cases.iter().map(error).sum::<f64>() / 12.0, 1e-9);
         assert!(cases.iter().all(|it| it["measured_runs_s"].as_array().unwrap().len() >= 5));
         // Holds the model to what `docs/accuracy.md` reports.
-        assert!(number(&pair["jobs"]["mean"]) < 0.08, "{}", pair["jobs"]);
+        let beyond_noise = number(&pair["jobs"]["mean"]) - number(&pair["noise_floor"]["mean"]);
+        assert!(beyond_noise < 0.02, "{}", pair["jobs"]);
+        assert!((0.8..0.97).contains(&number(&pair["coverage"])), "{}", pair["coverage"]);
     }
+    let apart = ["larger", "larger_by_main_model", "spark"];
+    assert_eq!(apart.map(|key| findings["pairs"][0][key].as_array().unwrap().len()), [3, 3, 2]);
 }

@@ -50,6 +50,8 @@ pub struct PairFindings {
     pub ablations: Vec<Ablation>,
     pub early_stop: EarlyStop,
     pub larger: Vec<Case>,
+    /// The same jobs, by the model of the experiment's own benchmarks.
+    pub larger_by_main_model: Vec<Case>,
     pub spark: Vec<Case>,
 }
 
@@ -102,7 +104,10 @@ impl Judge<'_> {
         Ok(source.zip(target).map(Into::into))
     }
 
-    fn model(&mut self, piece: Piece, method: Method) -> Result<Option<Model>> {
+    fn model(&mut self, is_asked: bool, piece: Piece, method: Method) -> Result<Option<Model>> {
+        if !is_asked {
+            return Ok(None);
+        }
         let Some(directories) = self.open_both(piece)? else { return Ok(None) };
         let [source, target] = read_both(&directories)?;
         fit_runs(&source, &target, method).map(Some)
@@ -121,16 +126,18 @@ impl Judge<'_> {
         let cases = cases(&trials, &model, nodes)?;
         let study = Study { benchmarks: &benchmarks, trials: &trials, nodes };
         let mut ablations = study.ablations(&model, &cases)?;
-        let has_small = self.pair.larger.is_some();
-        for (is_asked, piece, method, name) in [
-            (self.pair.tailored, Piece::Tailored, Method::Relative, "a tailored grid alone"),
-            (has_small, Piece::Small, Method::Relative, "the suite of `larger` alone"),
-            (has_small, Piece::Small, Method::Plain, "that, by plain IRLS"),
+        let tailored = self.model(self.pair.tailored, Piece::Tailored, Method::Relative)?;
+        let small = self.model(self.pair.larger.is_some(), Piece::Small, Method::Relative)?;
+        let plain = self.model(small.is_some(), Piece::Small, Method::Plain)?;
+        for (other, name) in [
+            (&tailored, "a tailored grid alone"),
+            (&small, "the suite of `larger` alone"),
+            (&plain, "that, by plain IRLS"),
         ] {
-            if is_asked && let Some(other) = self.model(piece, method)? {
-                ablations.push(study.judge(name, &other)?);
-            }
+            ablations.extend(other.as_ref().map(|it| study.judge(name, it)).transpose()?);
         }
+        let [larger, larger_by_main_model] =
+            self.larger(&source, [small.as_ref(), Some(&model)])?;
         let slots = nodes * model.target.containers_per_node().unwrap_or(1);
         let average = |part: fn(&Case) -> f64| mean(&Vec::from_iter(cases.iter().map(part)));
         Ok(Some(PairFindings {
@@ -145,27 +152,28 @@ impl Judge<'_> {
             coverage: average(|case| case.coverage),
             ablations,
             early_stop: study.early_stop()?,
-            larger: self.larger(&source)?,
+            larger,
+            larger_by_main_model,
             spark: self.spark(&model)?,
             cases,
         }))
     }
 
-    fn larger(&mut self, source: &Measured) -> Result<Vec<Case>> {
-        let Some(larger) = &self.pair.larger else { return Ok(Vec::new()) };
-        let runs = (
-            self.model(Piece::Small, Method::Relative)?,
-            self.open(Piece::Larger, &larger.cluster)?,
-        );
-        let (Some(model), Some(directory)) = runs else { return Ok(Vec::new()) };
-        let target = Measured::read(&directory)?;
-        let (cluster, nodes) = (target.platform(), Some(directory.run.workers));
-        let request =
-            Request { model: Some(&model), cluster: Some(&cluster), nodes, ..Request::default() };
-        let case = |trial: &Trial| {
-            trial.case(&model.source, |job| grown(job, larger.scale_data.into(), request))
+    fn larger(&mut self, source: &Measured, models: [Option<&Model>; 2]) -> Result<[Vec<Case>; 2]> {
+        let Some(larger) = &self.pair.larger else { return Ok(Default::default()) };
+        let Some(directory) = self.open(Piece::Larger, &larger.cluster)? else {
+            return Ok(Default::default());
         };
-        trials(source, &target).iter().map(case).collect()
+        let target = Measured::read(&directory)?;
+        let (cluster, trials) = (target.platform(), trials(source, &target));
+        let (cluster, nodes) = (Some(&cluster), Some(directory.run.workers));
+        let cases = |model: Option<&Model>| -> Result<Vec<Case>> {
+            let Some(model) = model else { return Ok(Vec::new()) };
+            let request = Request { model: Some(model), cluster, nodes, ..Request::default() };
+            let ask = |job: &_| grown(job, larger.scale_data.into(), request);
+            trials.iter().map(|trial| trial.case(&model.source, ask)).collect()
+        };
+        Ok([cases(models[0])?, cases(models[1])?])
     }
 
     fn spark(&mut self, model: &Model) -> Result<Vec<Case>> {

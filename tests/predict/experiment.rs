@@ -133,6 +133,8 @@ fn the_figures_are_worked_out_from_the_stored_histories() {
         assert_near(&pair["jobs"]["mean"], cases.iter().map(error).sum::<f64>() / 12.0, 1e-9);
         assert!(cases.iter().all(|it| it["measured_runs_s"].as_array().unwrap().len() >= 5));
         // Holds the model to what `docs/accuracy.md` reports.
+        let most = if pair["target"] == "fast" { 0.08 } else { 0.1 };
+        assert!(number(&pair["jobs"]["mean"]) < most, "{}", pair["jobs"]);
         let beyond_noise = number(&pair["jobs"]["mean"]) - number(&pair["noise_floor"]["mean"]);
         assert!(beyond_noise < 0.02, "{}", pair["jobs"]);
         assert!((0.8..0.97).contains(&number(&pair["coverage"])), "{}", pair["coverage"]);

@@ -8,7 +8,7 @@ use super::{Measured, Schedule};
 use crate::stats::{mean, median, quantile, std_dev};
 use crate::trace::{NetworkRates, Outcome, Task, TaskKind};
 use crate::units::{Seconds, Share};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 const ALIKE: f64 = 0.1;
 const NOISY: f64 = 0.15;
@@ -109,31 +109,40 @@ impl Quality {
     pub fn warnings(&self, platform: &str) -> Vec<Warning> {
         let noise = self.task_noise.filter(|noise| *noise > NOISY).map(|noise| {
             let cause = format!("identical tasks varied by {:.0}%", noise * 100.0);
-            ("noisy_run", cause, "Use more repeats, or a quieter machine.")
+            (WarningKind::NoisyRun, cause, "Use more repeats, or a quieter machine.")
         });
         let drift = self.drift.filter(|drift| drift.abs() > DRIFTING).map(|drift| {
             let cause = format!("the reference kernel's time changed by {:+.0}%", drift * 100.0);
-            ("machine_drift", cause, "Compare it only with platforms from the same `run`.")
+            (
+                WarningKind::MachineDrift,
+                cause,
+                "Compare it only with platforms from the same `run`.",
+            )
         });
         let steal = self.steal_worst.filter(|steal| *steal > STOLEN).map(|steal| {
             let cause = format!("the hypervisor took {:.0}% of the CPU in a job", steal * 100.0);
-            ("stolen_cpu", cause, "Repeat on a fresh cluster, of a type that is not burstable.")
+            (
+                WarningKind::StolenCpu,
+                cause,
+                "Repeat on a fresh cluster, of a type that is not burstable.",
+            )
         });
         let failures = (self.failed_attempts > 0).then(|| {
             let cause = format!("{} attempts failed and were repeated", self.failed_attempts);
-            ("failed_attempts", cause, "Check the containers' memory.")
+            (WarningKind::FailedAttempts, cause, "Check the containers' memory.")
         });
         let shared = self.network.filter(|it| it.all_to_all / it.pair < SHARED_NETWORK).map(|it| {
             let cause =
                 format!("a worker got {} alone, but {} beside the others", it.pair, it.all_to_all);
             (
-                "shared_network",
+                WarningKind::SharedNetwork,
                 cause,
                 "If more workers would share that limit, state network.bisection.",
             )
         });
-        let warning =
-            |(code, cause, remedy)| Warning::new(code, format!("{platform}: {cause}. {remedy}"));
+        let warning = |(kind, cause, remedy)| {
+            Warning::new(kind, format!("{cause}. {remedy}")).about_platform(platform)
+        };
         [noise, drift, steal, failures, shared].into_iter().flatten().map(warning).collect()
     }
 }

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::store::run::RunDirectory;
 use crate::trace::{Role, Selection};
 use crate::units::Seconds;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// A cluster that keeps losing nodes would use up its whole lease on discarded jobs.
 const MOST_LOSSES: usize = 3;
@@ -184,8 +184,8 @@ impl<'a> Lane<'a> {
                     .remedy("mend those nodes, or do without spot instances"));
                 }
                 observer.status(self.index, &loss);
-                let message = format!("{}: {loss}, and repeated.", self.name());
-                self.warnings.push(Warning::new("lost_node", message));
+                let warning = Warning::new(WarningKind::LostNode, format!("{loss}, and repeated."));
+                self.warnings.push(warning.about_platform(self.name()));
                 // The input may have gone with the node, and its replacement is cold.
                 self.steps = steps_left(self.schedule, self.directory);
                 observer.jobs_left(self.index, self.steps.len());
@@ -238,8 +238,7 @@ fn steps_left<'a>(schedule: &'a Schedule, directory: &RunDirectory) -> VecDeque<
 fn imprecision(directory: &RunDirectory, summary: &RunSummary) -> Option<Warning> {
     let Some(Selection::UntilPrecision(wanted)) = directory.run.selection else { return None };
     summary.quality.precision.is_none_or(|found| found > wanted).then(|| {
-        let name = &directory.spec.name;
-        let message = format!("{name}: the whole suite did not reach {wanted}. Use more repeats.");
-        Warning::new("precision_not_reached", message)
+        let message = format!("the whole suite did not reach {wanted}. Use more repeats.");
+        Warning::new(WarningKind::PrecisionNotReached, message).about_platform(&directory.spec.name)
     })
 }

@@ -185,7 +185,7 @@ fn outcome(ended: Vec<Ended>, several: bool) -> Result<Outcome> {
     let mut failures = failures.into_iter();
     if let Some((mut error, path)) = failures.next() {
         let others = failures.map(|(other, _)| other.to_string());
-        for more in others.chain(held.into_iter().map(|warning| warning.message)) {
+        for more in others.chain(held.into_iter().map(|warning| warning.to_string())) {
             error.cause += &format!("\n  also: {more}");
         }
         let runs = path.parent().filter(|_| several).unwrap_or(&path);

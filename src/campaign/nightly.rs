@@ -8,7 +8,7 @@ use crate::decide::check::{Check, Criteria, LeftOut, check};
 use crate::decide::measurement::Measurement;
 use crate::error::{Error, Result};
 use crate::store::run::RunDirectory;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// Years of nights; finding their changes takes time quadratic in this.
 const LONGEST_SERIES: usize = 1000;
@@ -100,11 +100,11 @@ fn judge(mut tonight: Measurement, nights: Nights, criteria: &Criteria) -> Resul
             "no earlier run is of platform `{}`, so the baseline is those of {names}",
             check.platform
         );
-        check.warnings.push(Warning::new("other_platform", message));
+        check.warnings.push(Warning::new(WarningKind::OtherPlatform, message));
     }
     let unreadable = damaged
         .iter()
-        .map(|it| Warning::new("unreadable_night", format!("{}: {}", it.night, it.why)));
+        .map(|it| Warning::new(WarningKind::UnreadableNight, &it.why).about_file(&it.night));
     check.warnings.extend(unreadable);
     check.left_out.extend(damaged);
     Ok(check)

@@ -40,7 +40,7 @@ impl Output {
 
     pub fn warn(&self, warnings: &[Warning]) {
         for warning in warnings {
-            self.note(&format!("warning: {}", warning.message));
+            self.note(&format!("warning: {warning}"));
         }
     }
 

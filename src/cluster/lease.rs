@@ -12,7 +12,7 @@ use super::{Provider, ec2, emr, local, ssh};
 use crate::error::{Error, Result};
 use crate::store::file::Format;
 use crate::units::Seconds;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 const FORMAT: Format = Format { name: "bakeoff-lease", version: 1 };
 
@@ -52,7 +52,7 @@ impl Lease {
             let Lease { id, platform, .. } = self;
             let message =
                 format!("lease {id} of {platform} is not released: {error}. Run `bakeoff gc`.");
-            Warning::new("unreleased", message)
+            Warning::new(WarningKind::Unreleased, message)
         })
     }
 
@@ -131,7 +131,7 @@ impl Held {
                 }
                 (Ok(_), _) => {}
                 (Err(error), _) => {
-                    unreadable.push(Warning::new("unreadable_lease", error.to_string()))
+                    unreadable.push(Warning::new(WarningKind::UnreadableLease, error.to_string()))
                 }
             }
         }

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use super::lease::Lease;
 use super::{ec2, emr};
 use crate::aws::client::{Account, Aws};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// The leases in these regions, and what could not be searched.
 pub fn by_tag(accounts: &[Account]) -> (Vec<Lease>, Vec<Warning>) {
     let (mut leases, mut failures) = (Vec::new(), Vec::new());
     let mut failed = |what: &str, error| {
         let message = format!("{what} was not searched for leases: {error}");
-        failures.push(Warning::new("not_searched", message));
+        failures.push(Warning::new(WarningKind::NotSearched, message));
     };
     for account in accounts {
         match Aws::at(account).and_then(|aws| aws.caller().map(|_| aws)) {

@@ -9,7 +9,7 @@ use crate::history::settings::SUBMITTED_BY_BAKEOFF;
 use crate::sim::JobPlan;
 use crate::trace::Job;
 use crate::units::Seconds;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// A client that waits for a job submits the next within a few seconds.
 const USUAL_GAP: Seconds = Seconds(10.0);
@@ -70,15 +70,6 @@ fn chain(jobs: &[&Job], plans: &mut [JobPlan], gap: Seconds) -> Option<Warning> 
             *last = index;
         }
     }
-    let who = match guessed[..] {
-        [] => return None,
-        [only] => only.clone(),
-        [first, ..] => format!("{first} and {} more", guessed.len() - 1),
-    };
-    Some(Warning::new(
-        "chained_jobs",
-        format!(
-            "{who}: submitted as the same user's last job ended, so taken to wait for that one; --chain-gap 0s keeps the recorded times"
-        ),
-    ))
+    let text = "submitted as the same user's last job ended, so taken to wait for that one; --chain-gap 0s keeps the recorded times";
+    (!guessed.is_empty()).then(|| Warning::new(WarningKind::ChainedJobs, text).about_jobs(guessed))
 }

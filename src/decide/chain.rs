@@ -11,7 +11,7 @@ use crate::lqn::pipeline::{Hardware, Pipeline};
 use crate::sim::Bounds;
 use crate::trace::Workload;
 use crate::units::Seconds;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 // Doubts are standard deviations of a logarithm, and are judgements; `docs/lqn.md` lists them.
 const ALWAYS: f64 = 0.05;
@@ -83,7 +83,7 @@ impl Fit {
                 "the model takes {} for `{}`, which took {}; check the cluster's cores and slots",
                 it.simulated_s, it.name, it.measured_s
             );
-            warnings.push(Warning::new("poor_fit", message));
+            warnings.push(Warning::new(WarningKind::PoorFit, message));
         }
         Ok(Self { pipeline, smaller_scale, rounds, warnings })
     }
@@ -125,11 +125,11 @@ pub fn predict(
     let is_elsewhere = request.cluster.is_some() && request.cluster != workload.platform.as_ref();
     if is_elsewhere {
         let message = "the cluster gives only its cores and slots; each core is taken to be as fast as the histories'";
-        warnings.push(Warning::new("same_speed_assumed", message));
+        warnings.push(Warning::new(WarningKind::SameSpeedAssumed, message));
     }
     if smaller_scale.is_none() && scale != 1.0 {
         let message = "work is taken to grow in step with the data, which is far too little for joins and pairs; add a run on half the data with --smaller";
-        warnings.push(Warning::new("linear_growth_assumed", message));
+        warnings.push(Warning::new(WarningKind::LinearGrowthAssumed, message));
     }
     warnings.extend(forecast.warnings);
     let more_nodes =

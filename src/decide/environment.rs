@@ -11,7 +11,7 @@ use super::prices::described;
 use crate::spec::secrets::is_secret;
 use crate::trace::Platform;
 use crate::units::Bytes;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// Hosts of one kind report slightly different amounts of memory.
 const SAME_AMOUNT: f64 = 0.01;
@@ -102,20 +102,22 @@ fn facts(measurement: &Measurement) -> BTreeMap<String, Value> {
 /// One warning for each setting, other than the hardware, that these platforms do not share.
 pub fn unfair(platforms: &[&Platform]) -> Vec<Warning> {
     type Setting = fn(&Platform) -> Option<String>;
-    let settings: [(&str, &str, Setting); 9] = [
-        ("jdk", "JDK", |it| it.software.jdk.clone()),
-        ("hadoop", "Hadoop release", |it| it.software.hadoop.clone()),
-        ("native_libraries", "native libraries", |it| {
+    let settings: [(WarningKind, &str, Setting); 9] = [
+        (WarningKind::UnfairJdk, "JDK", |it| it.software.jdk.clone()),
+        (WarningKind::UnfairHadoop, "Hadoop release", |it| it.software.hadoop.clone()),
+        (WarningKind::UnfairNativeLibraries, "native libraries", |it| {
             Some(if it.software.native_libraries? { "loaded" } else { "not loaded" }.to_owned())
         }),
-        ("storage", "storage", |it| Some(it.storage.to_string())),
-        ("replication", "replication", |it| Some(it.replication?.to_string())),
-        ("slots_per_core", "slots for each core", |it| {
+        (WarningKind::UnfairStorage, "storage", |it| Some(it.storage.to_string())),
+        (WarningKind::UnfairReplication, "replication", |it| Some(it.replication?.to_string())),
+        (WarningKind::UnfairSlotsPerCore, "slots for each core", |it| {
             Some(format!("{:.2}", described(it, None).containers_per_core()?))
         }),
-        ("compression", "compression", |it| it.software.compression.clone()),
-        ("jvm_options", "JVM options", |it| Some(shown("", &json!(it.software.jvm_options)))),
-        ("properties", "Hadoop properties", |it| {
+        (WarningKind::UnfairCompression, "compression", |it| it.software.compression.clone()),
+        (WarningKind::UnfairJvmOptions, "JVM options", |it| {
+            Some(shown("", &json!(it.software.jvm_options)))
+        }),
+        (WarningKind::UnfairProperties, "Hadoop properties", |it| {
             let pairs = it
                 .software
                 .properties
@@ -124,7 +126,7 @@ pub fn unfair(platforms: &[&Platform]) -> Vec<Warning> {
             Some(format!("[{}]", pairs.collect::<Vec<_>>().join(", ")))
         }),
     ];
-    let warning = |(code, what, setting): (&str, &str, Setting)| {
+    let warning = |(kind, what, setting): (WarningKind, &str, Setting)| {
         let mut holders = indexmap::IndexMap::<String, Vec<&str>>::new();
         for platform in platforms.iter().filter(|platform| platform.provider.is_some()) {
             if let Some(value) = setting(platform) {
@@ -140,7 +142,7 @@ pub fn unfair(platforms: &[&Platform]) -> Vec<Warning> {
              hardware alone, make them equal.",
             values.join("; ")
         );
-        (values.len() > 1).then(|| Warning::new(&format!("unfair_{code}"), message))
+        (values.len() > 1).then(|| Warning::new(kind, message))
     };
     settings.into_iter().filter_map(warning).collect()
 }

@@ -8,7 +8,7 @@ use super::scenario::Scenario;
 use crate::sim::learn::{Basis, DEFAULT_CONTAINERS, Learnt};
 use crate::spec::night::{Night, Scheduler};
 use crate::trace::{Engine, Job, PhaseOrigin, Status, TaskKind, Workload};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// Beyond this factor in nodes, no prediction has been checked against a real run.
 const CHECKED_GROWTH: u32 = 8;
@@ -27,39 +27,37 @@ pub fn about(
     lines.for_each(|line| *other_reduces.entry(&line.run).or_default() |= line.reduces.is_some());
     let in_night = |job: &&&Job| request.night.is_none() || other_reduces.contains_key(&*job.id);
     let jobs: Vec<&Job> = jobs.iter().filter(in_night).copied().collect();
-    let mut about_jobs = |code, is_meant: &dyn Fn(&Job) -> bool, message: &str| {
-        let meant: Vec<&&Job> = jobs.iter().filter(|job| is_meant(job)).collect();
-        let who = match meant[..] {
-            [] => return,
-            [job] => job.id.clone(),
-            [job, ..] => format!("{} and {} more", job.id, meant.len() - 1),
-        };
-        warnings.push(Warning::new(code, format!("{who}: {message}")));
+    let mut about_jobs = |kind, is_meant: &dyn Fn(&Job) -> bool, message: &str| {
+        let meant: Vec<&String> =
+            jobs.iter().filter(|job| is_meant(job)).map(|job| &job.id).collect();
+        if !meant.is_empty() {
+            warnings.push(Warning::new(kind, message).about_jobs(meant));
+        }
     };
     let origin = |job: &Job| job.tasks().find_map(|task| Some(task.work?.origin));
     let has_model = request.model.is_some();
     about_jobs(
-        "unfinished_jobs",
+        WarningKind::UnfinishedJobs,
         &|job| job.status != Status::Succeeded,
         "did not succeed, so only the work that was recorded is replayed; a whole run takes longer",
     );
     about_jobs(
-        "assumed_tasks",
+        WarningKind::AssumedTasks,
         &|job| origin(job) == Some(PhaseOrigin::Assumed),
         "the trace has sizes but no task times, so they are assumed; compare such predictions with each other, and buy nothing on one",
     );
     about_jobs(
-        "estimated_phases",
+        WarningKind::EstimatedPhases,
         &|job| has_model && origin(job) == Some(PhaseOrigin::Estimated),
         "phases were estimated from counters, which widens the interval; profile the job with the agent to narrow it",
     );
     about_jobs(
-        "slopes_on_other_engine",
+        WarningKind::SlopesOnOtherEngine,
         &|job| has_model && matches!(job.engine, Engine::Spark | Engine::Tez),
         "the model's slopes were measured on MapReduce, and may be 20% or more off on Spark or Tez; run one real job on the target to check",
     );
     about_jobs(
-        "no_reduces",
+        WarningKind::NoReduces,
         &|job| {
             (request.reduces.is_some() || other_reduces.get(&*job.id) == Some(&true))
                 && job.tasks_of(TaskKind::Reduce).next().is_none()
@@ -80,29 +78,29 @@ pub fn about(
     let general = [
         (
             is_elsewhere && !has_model,
-            "no_model",
+            WarningKind::NoModel,
             "with no model, tasks are taken to be as fast on these nodes as where they ran; give --model, or `import --cluster` the histories if this is their own platform",
         ),
-        (learnt.basis == Basis::Assumed, "assumed_node_shape", assumed.as_str()),
-        (learnt.clusters > 1, "several_clusters", mixed.as_str()),
+        (learnt.basis == Basis::Assumed, WarningKind::AssumedNodeShape, assumed.as_str()),
+        (learnt.clusters > 1, WarningKind::SeveralClusters, mixed.as_str()),
         (
             request.night.is_none() && period.is_some_and(|period| period > NIGHT),
-            "many_days",
+            WarningKind::ManyDays,
             "the jobs arrive over more than two days, so the makespan is mostly waiting for them; `bakeoff night` makes one night of them",
         ),
         (
             resizes
                 && (request.slots.is_some()
                     || (learnt.basis != Basis::Stated && !learnt.knows_memory)),
-            "container_size_unused",
+            WarningKind::ContainerSizeUnused,
             "container sizes change nothing, since tasks are counted in slots or the nodes' memory is unknown; give a --cluster with its memory",
         ),
     ];
     warnings.extend(
-        general.into_iter().filter(|it| it.0).map(|(_, code, message)| Warning::new(code, message)),
+        general.into_iter().filter(|it| it.0).map(|(_, kind, message)| Warning::new(kind, message)),
     );
     warnings.extend(request.unmeasured_hardware().map(|(measured, asked)| {
-        Warning::new("other_target", format!(
+        Warning::new(WarningKind::OtherTarget, format!(
             "the model measured {measured}, and the cluster has {asked}; tasks are taken to be as fast on both. Fit a model to the cluster's own platform"))
     }));
     warnings
@@ -120,19 +118,19 @@ pub fn about_queues(night: &Night, scheduler: Scheduler, used: &IndexSet<&str>) 
             format!("no job is in the night's queue `{}`; the jobs' queues are {used}", unused?)
         }
     };
-    Some(Warning::new("queues_unused", message))
+    Some(Warning::new(WarningKind::QueuesUnused, message))
 }
 
 pub fn about_size(scenario: &Scenario, nodes: u32) -> Option<Warning> {
     let observed = scenario.observed_nodes?;
     if scenario.basis == Basis::LearntUnfilled && nodes < observed {
         return Some(Warning::new(
-            "nodes_not_seen_full",
+            WarningKind::NodesNotSeenFull,
             "no task ever waited for room, so a node may hold more than the history shows, and fewer nodes may be faster than predicted; give --cluster",
         ));
     }
     (nodes.max(observed) > CHECKED_GROWTH.saturating_mul(nodes.min(observed))).then(|| {
-        Warning::new("far_from_observed", format!(
+        Warning::new(WarningKind::FarFromObserved, format!(
             "the jobs ran on {observed} node(s), and no prediction has been checked beyond {CHECKED_GROWTH} times more or fewer; limits that the history never met are not in it"))
     })
 }

@@ -7,7 +7,7 @@ use super::parameters::observe;
 use super::{Model, Term, TermFit};
 use crate::error::{Error, Result};
 use crate::trace::{Job, Phase, Workload};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// User code dominates a task when it takes more than this share of the task's phases.
 const DOMINANT: f64 = 0.5;
@@ -16,7 +16,6 @@ const MATERIAL: f64 = 0.1;
 /// A duration is outside the range when it is this many times beyond either end.
 const BEYOND: f64 = 1.5;
 const FEW_BENCHMARKS: usize = 3;
-const JOBS_NAMED: usize = 3;
 
 pub(super) fn about_fit(model: &Model) -> Vec<Warning> {
     let mut warnings = Vec::new();
@@ -27,7 +26,7 @@ pub(super) fn about_fit(model: &Model) -> Vec<Warning> {
         .collect();
     if !silent.is_empty() {
         warnings.push(Warning::new(
-            "no_signal",
+            WarningKind::NoSignal,
             format!(
                 "no slope for {}: too few tasks spent measurable time there on both platforms. \
                  Larger inputs in the suite would give one.",
@@ -37,7 +36,7 @@ pub(super) fn about_fit(model: &Model) -> Vec<Warning> {
     }
     if model.benchmarks < FEW_BENCHMARKS {
         warnings.push(Warning::new(
-            "few_benchmarks",
+            WarningKind::FewBenchmarks,
             format!(
                 "with {} benchmark(s), the intervals say little about noise between jobs. \
                  Use a suite with at least {FEW_BENCHMARKS}.",
@@ -48,7 +47,7 @@ pub(super) fn about_fit(model: &Model) -> Vec<Warning> {
     let sharing = model.source.containers_per_core().zip(model.target.containers_per_core());
     if let Some((source, target)) = sharing.filter(|(source, target)| source != target) {
         warnings.push(Warning::new(
-            "different_sharing",
+            WarningKind::DifferentSharing,
             format!(
                 "the source ran {source:.2} tasks for each core and the target {target:.2}, so the \
                  slopes include that change in contention. To compare hardware alone, make them equal."
@@ -86,23 +85,17 @@ impl Model {
 
     /// One warning for each kind of doubt, naming the jobs that it touches.
     pub fn warnings(&self, workload: &Workload) -> Vec<Warning> {
-        let mut jobs = BTreeMap::<(&str, String), Vec<&str>>::new();
+        let mut jobs = BTreeMap::<(WarningKind, String), Vec<&str>>::new();
         for job in &workload.jobs {
             for doubt in self.doubts(job) {
                 jobs.entry(doubt).or_default().push(&job.id);
             }
         }
-        let warning = |((code, doubt), ids): ((&str, String), Vec<&str>)| {
-            let mut named = ids[..ids.len().min(JOBS_NAMED)].join(", ");
-            if ids.len() > JOBS_NAMED {
-                named += &format!(" and {} more jobs", ids.len() - JOBS_NAMED);
-            }
-            Warning::new(code, format!("{named}: {doubt}"))
-        };
+        let warning = |((kind, doubt), ids)| Warning::new(kind, doubt).about_jobs(ids);
         jobs.into_iter().map(warning).collect()
     }
 
-    fn doubts(&self, job: &Job) -> Vec<(&'static str, String)> {
+    fn doubts(&self, job: &Job) -> Vec<(WarningKind, String)> {
         let sample = self.sample_of(job);
         let is_sampled =
             |term| sample.is_some_and(|it| it.factors.keys().any(|own| Term::Phase(*own) == term));
@@ -137,23 +130,24 @@ impl Model {
             let doubt = "user code dominates the tasks, and the benchmarks' computation may not \
                          speed up as it does. Name the job in a suite, `run` that with --sample on \
                          both platforms, and give those runs to `fit --samples`.";
-            doubts.push(("user_code_dominates", doubt.to_owned()));
+            doubts.push((WarningKind::UserCodeDominates, doubt.to_owned()));
         }
         if let Some(terms) = material(outside) {
             let doubt = format!(
                 "durations of {terms} lie outside the range that the model saw. \
                  Benchmark with input sizes and computations like this job's."
             );
-            doubts.push(("outside_model_range", doubt));
+            doubts.push((WarningKind::OutsideModelRange, doubt));
         }
         if let Some(terms) = material(unfitted) {
             let doubt = format!(
                 "the model has no slope for {terms}, so that time is left unchanged. \
                  Benchmark with a suite that spends time there."
             );
-            doubts.push(("no_signal", doubt));
+            doubts.push((WarningKind::NoSignal, doubt));
         }
-        doubts.extend(self.outside_suite(job, total).map(|doubt| ("outside_suite", doubt)));
+        doubts
+            .extend(self.outside_suite(job, total).map(|doubt| (WarningKind::OutsideSuite, doubt)));
         for phase in [Phase::Read, Phase::Write] {
             if let Some(used) = foreign_storage(job, phase, self.source.storage) {
                 let doubt = format!(
@@ -162,7 +156,7 @@ impl Model {
                     phase.name(),
                     self.source.storage
                 );
-                doubts.push(("other_storage", doubt));
+                doubts.push((WarningKind::OtherStorage, doubt));
             }
         }
         doubts

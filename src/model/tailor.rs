@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::stats::kmeans::{Weighted, kmeans};
 use crate::stats::{self, Line};
 use crate::units::Seconds;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// Centres nearer to each other than this ratio would only repeat a benchmark.
 const ALIKE: f64 = 1.15;
@@ -113,7 +113,7 @@ pub fn tailor(seen: &[Observation], shape: Shape, calibration: Calibration) -> R
     }
     if calibration.kind == Calibration::NOMINAL.kind {
         warnings.push(Warning::new(
-            "nominal_calibration",
+            WarningKind::NominalCalibration,
             "computations assume a nominal speed of Fibonacci; give --profile a run on the jobs' platform to measure it",
         ));
     }
@@ -185,7 +185,7 @@ impl Distribution {
             let message = format!(
                 "the workload's {name} reaches {last}, and the suite stops at {most} to stay short"
             );
-            warnings.push(Warning::new("capped", message));
+            warnings.push(Warning::new(WarningKind::Capped, message));
         }
         let mut values = self.centres.clone();
         if widen {

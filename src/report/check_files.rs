@@ -80,8 +80,7 @@ pub fn markdown(check: &Check) -> String {
         page += &format!("|---|---|{}\n", "--:|".repeat(HEADER.len() - 2));
         page.extend(check.phases.iter().map(row).map(line));
     }
-    let warnings =
-        ("Warnings", check.warnings.iter().map(|it| it.message.clone()).collect::<Vec<_>>());
+    let warnings = ("Warnings", check.warnings.iter().map(ToString::to_string).collect::<Vec<_>>());
     for (title, lines) in
         sections(check).into_iter().chain([warnings]).filter(|it| !it.1.is_empty())
     {

@@ -21,7 +21,7 @@ use crate::spec::night::Night;
 use crate::store::sources;
 use crate::trace::{Platform, Workload};
 use crate::units::Usd;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 pub use lineup::Lineup;
 use repeats::mixed_runs;
 pub use repeats::side;
@@ -182,15 +182,14 @@ impl Question {
         let warnings = &mut choice.sizing.warnings;
         warnings.append(&mut self.warnings);
         // The slots that a comparison assumes play no part in sizing.
-        warnings
-            .extend(comparison.warnings.iter().filter(|it| it.code != "assumed_slots").cloned());
+        warnings.extend(
+            comparison.warnings.iter().filter(|it| !it.is(WarningKind::AssumedSlots)).cloned(),
+        );
         warnings.extend(platforms.iter().filter_map(mixed_runs));
         for model in &models {
             // `unfair` says this of all platforms at once.
-            let own = model.fit_warnings.iter().filter(|it| it.code != "different_sharing");
-            warnings.extend(own.map(|it| {
-                Warning::new(&it.code, format!("{}: {}", model.target.name, it.message))
-            }));
+            let own = model.fit_warnings.iter().filter(|it| !it.is(WarningKind::DifferentSharing));
+            warnings.extend(own.map(|it| it.clone().about_platform(&model.target.name)));
         }
         Ok(Bakeoff {
             choice,

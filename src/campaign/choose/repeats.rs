@@ -7,17 +7,17 @@ use crate::decide::measurement::Measurement;
 use crate::error::Result;
 use crate::model::Side;
 use crate::store::run::RunDirectory;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// A spec can give another platform on another day, as when the machine's JDK is upgraded.
 pub fn mixed_runs(Contender { platform, runs }: &Contender) -> Option<Warning> {
     runs.iter().find_map(|run| {
         let change = differences(&runs[0], run).into_iter().find(Difference::is_of_platform)?;
         let message = format!(
-            "{}: {} and {} count as repeats, but differ ({change}). Remove the one that no longer holds.",
-            platform.name, runs[0].label, run.label
+            "{} and {} count as repeats, but differ ({change}). Remove the one that no longer holds.",
+            runs[0].label, run.label
         );
-        Some(Warning::new("mixed_runs", message))
+        Some(Warning::new(WarningKind::MixedRuns, message).about_platform(&platform.name))
     })
 }
 

@@ -14,7 +14,7 @@ use crate::model::{self, Method, Model};
 use crate::spec::experiment::Experiment;
 use crate::store;
 use crate::trace::{Platform, ProviderKind, Workload};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// What the user asked for, besides the files.
 pub struct Brief<'a> {
@@ -89,11 +89,9 @@ impl Dossier {
         }
         let of_fits = dossier.fits.iter().flat_map(|fit| {
             let own = fit.model.fit_warnings.iter();
-            let own =
-                own.filter(|it| dossier.comparison.is_none() || it.code != "different_sharing");
-            own.map(|it| {
-                Warning::new(&it.code, format!("{}: {}", fit.model.target.name, it.message))
-            })
+            let own = own
+                .filter(|it| dossier.comparison.is_none() || !it.is(WarningKind::DifferentSharing));
+            own.map(|it| it.clone().about_platform(&fit.model.target.name))
         });
         let of_comparison = dossier.comparison.iter().flat_map(|it| it.warnings.clone());
         let later: Vec<Warning> = of_fits.chain(of_comparison).collect();
@@ -153,7 +151,7 @@ impl Dossier {
         if self.outlook.is_some() && platforms.iter().any(is_local) {
             let message = "a local run has its whole cluster on one machine, so it shows nothing \
                            of a real network";
-            self.warnings.push(Warning::new("one_machine", message));
+            self.warnings.push(Warning::new(WarningKind::OneMachine, message));
         }
         for Contender { platform, runs } in platforms {
             for mut run in runs {

@@ -5,7 +5,6 @@ use crate::decide::{Prediction, Request, Span, predict, timeline};
 use crate::error::Result;
 use crate::trace::Workload;
 use crate::units::Seconds;
-use crate::warning::Warning;
 
 /// Sizing for a deadline that every size meets gives the curves, and chooses nothing.
 const ANY_TIME: Seconds = Seconds(1e12);
@@ -40,10 +39,9 @@ impl Outlook {
         let predictions: Vec<Prediction> = found.into_iter().map(|it| it.0).collect();
         sizing.deadline = None;
         let named = |it: &Prediction| {
-            let platform =
-                if predictions.len() > 1 { format!("{}: ", it.platform) } else { String::new() };
+            let platform = Some(&it.platform).filter(|_| predictions.len() > 1);
             Vec::from_iter(
-                it.warnings.iter().map(|it| Warning::new(&it.code, platform.clone() + &it.message)),
+                it.warnings.iter().map(|warning| warning.clone().about_platforms(platform)),
             )
         };
         sizing.warnings = predictions.iter().flat_map(named).collect();

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::Model;
 use crate::trace::{Job, Workload};
 use crate::units::Seconds;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// A run's last job is grown to about this many maps, and shown on this many nodes.
 const STAND_IN_MAPS: usize = 400;
@@ -93,7 +93,7 @@ impl Dossier {
             Err(error) if is_asked_for => return Err(error),
             Err(error) => {
                 let message = format!("nothing could be predicted, since {}", error.cause);
-                self.warnings.push(Warning::new("no_prediction", message));
+                self.warnings.push(Warning::new(WarningKind::NoPrediction, message));
             }
         }
         Ok(())
@@ -102,7 +102,7 @@ impl Dossier {
     pub(super) fn add_outlook(&mut self, mut outlook: Outlook) {
         let cost = outlook.predictions.first().and_then(|it| it.cost.as_ref());
         let notes = cost.iter().filter(|cost| cost.total.is_some()).flat_map(|cost| &cost.notes);
-        outlook.sizing.warnings.extend(notes.map(|note| Warning::new("cost", note)));
+        outlook.sizing.warnings.extend(notes.map(|note| Warning::new(WarningKind::Cost, note)));
         self.outlook = Some(outlook);
         if let Some(warnings) = self.leading_outlook().map(|it| it.sizing.warnings.clone()) {
             self.warnings.extend(warnings);

@@ -21,7 +21,7 @@ use crate::spec::experiment::Pair;
 use crate::stats::mean;
 use crate::store::run::{RECORD, RunDirectory, read_job};
 use crate::trace::Phase;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 #[derive(Serialize)]
 pub struct Findings {
@@ -82,8 +82,8 @@ impl Judge<'_> {
     fn lacks(&mut self, piece: Piece, spec: &ClusterSpec) {
         let (piece, name) = (piece.name(), &spec.name);
         let message = format!("{name} has not finished `{piece}`; `--measure {piece}` goes on");
-        if self.warnings.iter().all(|other| other.message != message) {
-            self.warnings.push(Warning::new("experiment_unfinished", message));
+        if self.warnings.iter().all(|other| other.text != message) {
+            self.warnings.push(Warning::new(WarningKind::ExperimentUnfinished, message));
         }
     }
 

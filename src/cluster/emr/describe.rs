@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::history::settings::{Settings, keep};
 use crate::spec::ClusterSpec;
 use crate::units::{Bytes, Written};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 pub fn state(cluster: &Cluster) -> Option<&ClusterState> {
     cluster.status()?.state()
@@ -138,7 +138,7 @@ pub fn spec_of(account: &Account, id: &str) -> Result<(ClusterSpec, Vec<Warning>
              remove node.instance_type.",
             usual.instance_type
         );
-        warnings.push(Warning::new("unequal_workers", message));
+        warnings.push(Warning::new(WarningKind::UnequalWorkers, message));
     }
     spec.aws.region = Some(aws.region().to_owned());
     spec.aws.profile.clone_from(&account.profile);
@@ -149,7 +149,7 @@ pub fn spec_of(account: &Account, id: &str) -> Result<(ClusterSpec, Vec<Warning>
     adopt_surroundings(&mut spec, cluster);
     if spec.emr.staging.is_none() {
         let message = format!("{id} logs to no bucket. To run on it, add emr.staging.");
-        warnings.push(Warning::new("no_staging", message));
+        warnings.push(Warning::new(WarningKind::NoStaging, message));
     }
     Ok((spec, warnings))
 }

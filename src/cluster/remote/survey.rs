@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
 use crate::trace::{Platform, Sharing};
 use crate::units::Bytes;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// The kernel and the firmware keep some memory to themselves, and a GB is often meant as a GiB.
 const MEMORY_TOLERANCE: f64 = 0.15;
@@ -138,31 +138,31 @@ impl Survey {
 
     pub fn warnings(&self, spec: &ClusterSpec, borrowed: bool) -> Vec<Warning> {
         let mut warnings = Vec::new();
-        let mut warn = |code, message: String| {
-            warnings.push(Warning::new(code, format!("{}: {message}", spec.name)));
+        let mut warn = |kind, message: String| {
+            warnings.push(Warning::new(kind, message).about_platform(&spec.name));
         };
         for name in ["instance_type", "cpu_model", "vcpus", "jdk", "native_libraries"] {
             if let Some(values) = self.text(name).filter(|_| self.values(name).len() > 1) {
                 let remedy = "The run measures their mixture.";
                 warn(
-                    "unequal_workers",
+                    WarningKind::UnequalWorkers,
                     format!("the workers' {name} differs ({values}). {remedy}"),
                 );
             }
         }
         if self.nodes.len() < self.workers as usize {
             let seen = format!("{} of {} workers", self.nodes.len(), self.workers);
-            warn("partial_survey", format!("the hardware recorded is that of {seen}."));
+            warn(WarningKind::PartialSurvey, format!("the hardware recorded is that of {seen}."));
         }
         let kind = self.platform(spec).hardware.instance_type.unwrap_or_default();
         if kind.strip_prefix('t').is_some_and(|rest| rest.starts_with(char::is_numeric)) {
             let remedy = "Its speed depends on its CPU credits; choose another type.";
-            warn("burstable", format!("{kind} is burstable. {remedy}"));
+            warn(WarningKind::Burstable, format!("{kind} is burstable. {remedy}"));
         }
         if borrowed {
             let remedy = "Run when it is idle, and repeat.";
             warn(
-                "shared_cluster",
+                WarningKind::SharedCluster,
                 format!("other users' jobs may have slowed the tasks. {remedy}"),
             );
         }
@@ -208,7 +208,8 @@ mod tests {
              node: {instance_type: m5.xlarge, cpu_model: xeon platinum, memory: 16 GiB}",
         );
         verdict.unwrap();
-        let codes: Vec<_> = survey.warnings(&spec, false).into_iter().map(|it| it.code).collect();
+        let warnings = survey.warnings(&spec, false);
+        let codes: Vec<_> = warnings.iter().map(Warning::code).collect();
         assert_eq!(codes, ["unequal_workers", "partial_survey"]);
         assert_eq!(survey.platform(&spec).containers_per_node(), Some(4));
     }

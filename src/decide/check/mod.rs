@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::environment::{Difference, differences};
 use super::measurement::{Measurement, Part};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 pub use baseline::LeftOut;
 use baseline::UsualTasks;
 use levels::Column;
@@ -140,7 +140,7 @@ impl Check {
                 change.night,
                 tonight - first
             );
-            self.warnings.push(Warning::new("new_normal", message));
+            self.warnings.push(Warning::new(WarningKind::NewNormal, message));
         }
         // A slowdown that began a few nights ago must not vouch for tonight.
         let recent = changes().next().filter(|it| it.index >= first + FEWEST_NIGHTS);

@@ -2,7 +2,7 @@
 
 use super::{Check, Criteria, Finding, Verdict};
 use crate::decide::measurement::Part;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// A pass that would have let this many times the smallest change through deserves a warning.
 const BLUNT: f64 = 4.0;
@@ -48,7 +48,7 @@ impl Check {
             alarm_at * 100.0
         );
         (alarm_at > BLUNT * self.criteria.min_change)
-            .then(|| Warning::new("noisy_baseline", message))
+            .then(|| Warning::new(WarningKind::NoisyBaseline, message))
     }
 }
 

@@ -10,7 +10,7 @@ use super::{Estimate, Request, predict};
 use crate::error::Result;
 use crate::trace::{Platform, Workload};
 use crate::units::Usd;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 pub use margins::Margin;
 use margins::{Scales, rivals};
 
@@ -78,7 +78,8 @@ pub fn choose(
     }));
     for option in &sizing.options {
         let notes = option.cost.iter().filter(|cost| cost.total.is_some()).flat_map(|it| &it.notes);
-        let warning = |note| Warning::new("price_note", format!("{}: {note}", option.platform));
+        let warning =
+            |note| Warning::new(WarningKind::PriceNote, note).about_platform(&option.platform);
         sizing.warnings.extend(notes.map(warning));
     }
     let nodes =

@@ -14,7 +14,7 @@ use super::prices::{PriceList, described};
 use crate::error::{Error, Result};
 use crate::trace::Platform;
 use crate::units::{Seconds, Usd};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 pub use ratio::Ratio;
 use ratio::{ASSUMED_BETWEEN, Clusters};
 pub use variation::Variation;
@@ -213,22 +213,22 @@ impl Field<'_> {
     fn warnings(&self) -> Vec<Warning> {
         let names = |is_meant: &dyn Fn(usize) -> bool| {
             let meant = self.contenders.iter().enumerate().filter(|(index, _)| is_meant(*index));
-            meant.map(|(_, it)| it.platform.name.as_str()).collect::<Vec<_>>().join(", ")
+            meant.map(|(_, it)| it.platform.name.as_str()).collect::<Vec<_>>()
         };
         let mut warnings = Vec::new();
         let lone =
             names(&|index| index > 0 && !self.clusters[index].measure_between(&self.clusters[0]));
         if !lone.is_empty() {
             let message = format!(
-                "{lone}: too few clusters to measure how one differs from the next, so the intervals \
+                "too few clusters to measure how one differs from the next, so the intervals \
                  assume {:.0}%. Run each platform again, on a fresh cluster.",
                 ASSUMED_BETWEEN * 100.0
             );
-            warnings.push(Warning::new("few_clusters", message));
+            warnings.push(Warning::new(WarningKind::FewClusters, message).about_platforms(lone));
         }
         if self.slots.is_none() {
             let message = "not every run says how many tasks a node ran at once, so all are taken to have run as many";
-            warnings.push(Warning::new("assumed_slots", message));
+            warnings.push(Warning::new(WarningKind::AssumedSlots, message));
         }
         warnings
     }

@@ -15,7 +15,7 @@ use super::warnings;
 use crate::error::{Error, Result};
 use crate::trace::Workload;
 use crate::units::{Bytes, Seconds, Usd};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// More nodes have stopped helping once the time is within this factor of the best.
 const NEAR_BEST: f64 = 1.05;
@@ -126,7 +126,7 @@ pub fn size(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<
         }
         if goal.stored.is_some() && limit::storage(&scenario, goal.stored).is_none() {
             scenario.warnings.push(Warning::new(
-                "storage_unchecked",
+                WarningKind::StorageUnchecked,
                 "a node's disk is unknown, so these nodes may not hold the --stored data; give a --cluster that states it",
             ));
         }
@@ -139,7 +139,7 @@ pub fn size(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<
         }
         for mut warning in std::mem::take(&mut scenario.warnings) {
             if candidates.len() > 1 {
-                warning.message = format!("{}: {}", scenario.platform_name(), warning.message);
+                warning = warning.about_platform(scenario.platform_name());
             }
             sizing.warnings.push(warning);
         }

@@ -7,7 +7,7 @@ use super::values::{Variables, only, unsupported, word};
 use crate::error::Result;
 use crate::lqn::network::{Demands, Entry, Network, Processor, Scheduling, Task, TaskKind};
 use crate::lqn::xml::Element;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// What `lqsim` holds for a task when the model allows messages to be lost.
 const DEFAULT_QUEUE_LENGTH: u32 = 1024;
@@ -37,7 +37,7 @@ pub fn read(root: &Element, given: &[(String, f64)]) -> Result<(Network, Vec<War
     let mut warnings = Vec::new();
     if let Some(program) = root.all("lqx").next() {
         let message = format!("the LQX program at line {} was not run", program.line);
-        warnings.push(Warning::new("lqx_not_run", message));
+        warnings.push(Warning::new(WarningKind::LqxNotRun, message));
     }
     let queue_length = allows_losses(root)?.then_some(DEFAULT_QUEUE_LENGTH);
     let name = root.attribute("name").unwrap_or_default().to_owned();
@@ -172,7 +172,7 @@ fn task(element: &Element, variables: &Variables, warnings: &mut Vec<Warning>) -
             "task `{}` serves in order of arrival, as in lqsim; `hol` serves by priority",
             task.name
         );
-        warnings.push(Warning::new("task_priority_ignored", message));
+        warnings.push(Warning::new(WarningKind::TaskPriorityIgnored, message));
     }
     for element in element.all("entry") {
         task.entries.push(entry(element, variables)?);

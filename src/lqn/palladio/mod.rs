@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::architecture::{Architecture, Connectors, Scenario};
 use super::xml::Element;
 use crate::error::{Error, Result};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 pub use files::has_ending;
 use node::{Index, Node};
 
@@ -77,5 +77,5 @@ fn failures(path: &Path, root: &Element) -> Option<Warning> {
         path.display(),
         first.line
     );
-    Some(Warning::new("failures_not_simulated", message))
+    Some(Warning::new(WarningKind::FailuresNotSimulated, message))
 }

@@ -9,7 +9,7 @@ use super::{Hardware, Pipeline, Round, Stage, VERSION};
 use crate::error::{Error, Result};
 use crate::trace::{Engine, Job, Status, Task, TaskKind};
 use crate::units::{Seconds, Written};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// Sizes nearer than this leave the growth to noise.
 const LARGEST_SMALLER_SCALE: f64 = 0.8;
@@ -136,7 +136,7 @@ pub fn calibrate(evidence: &Evidence) -> Result<Calibration> {
             "{} and {} ran side by side, and are modelled one after the other",
             pair[0].id, pair[1].id
         );
-        meter.warnings.push(Warning::new("not_a_chain", message));
+        meter.warnings.push(Warning::new(WarningKind::NotAChain, message));
     }
     meter.warnings.dedup();
     Ok(Calibration { warnings: meter.warnings, ..calibration })

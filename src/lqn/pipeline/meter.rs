@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::stats::{mean, std_dev};
 use crate::trace::{Attempt, Job, Phase, Task, TaskKind, Work};
 use crate::units::{EpochMillis, Seconds, Written};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 pub fn average<T>(items: impl IntoIterator<Item = T>, of: impl Fn(T) -> f64) -> f64 {
     mean(&items.into_iter().map(of).collect::<Vec<f64>>())
@@ -63,7 +63,7 @@ impl Meter<'_> {
                 "{} ran for less than two CPU readings, which blur it with its neighbours",
                 job.id
             );
-            self.warnings.push(Warning::new("coarse_utilisation", message));
+            self.warnings.push(Warning::new(WarningKind::CoarseUtilisation, message));
         }
         // The utilisation law, with the job's CPU time shared out by the tasks' own times.
         let own = |task: &Task| task.own_time().unwrap_or_default().0;

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::network::Network;
 use crate::error::{Error, Result};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 use engine::{Engine, Tally};
 pub use results::{Figure, Results};
 
@@ -82,7 +82,7 @@ pub fn simulate(network: &Network, options: &Options) -> Result<Results> {
             let message = format!(
                 "the precision reached in {steps} steps is {reached}; a longer --time may do better"
             );
-            results.warnings.push(Warning::new("precision_not_reached", message));
+            results.warnings.push(Warning::new(WarningKind::PrecisionNotReached, message));
             return Ok(results);
         }
         earlier = Some(results);

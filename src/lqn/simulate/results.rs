@@ -7,7 +7,7 @@ use super::bottleneck::{Bottleneck, bottleneck};
 use super::engine::{EntryTally, Tally};
 use crate::lqn::network::{Network, Scheduling, TaskKind};
 use crate::stats::{mean, std_dev, student_t};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 const CONFIDENCE: f64 = 0.95;
 /// An entry with less than this share of the load's throughput need not reach the precision.
@@ -196,7 +196,7 @@ impl Results {
             let (name, percent) = (&task.name, 100.0 * lost / (lost + used));
             let message =
                 format!("the full queue of task `{name}` lost {percent:.2}% of its requests");
-            self.warnings.push(Warning::new("requests_lost", message));
+            self.warnings.push(Warning::new(WarningKind::RequestsLost, message));
         }
         self.tasks.push(TaskResult {
             name: task.name.clone(),

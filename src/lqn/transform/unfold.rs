@@ -8,7 +8,7 @@ use crate::lqn::architecture::{
     self, Action, Architecture, Component, Connectors, Container, DELAY, Scenario, Step,
 };
 use crate::lqn::expression::{Deck, Expression};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 const MAX_NODES: usize = 50_000;
 const MAX_DEPTH: usize = 100;
@@ -64,7 +64,7 @@ impl<'a> Unfolder<'a> {
         let warning = |[from, to]: &[&str; 2]| {
             let message =
                 format!("no link joins `{from}` and `{to}`, so calls between them take no time");
-            Warning::new("unlinked_containers", message)
+            Warning::new(WarningKind::UnlinkedContainers, message)
         };
         self.unlinked.iter().map(warning).collect()
     }

@@ -68,7 +68,7 @@ pub fn section(dossier: &Dossier, palette: &Palette) -> Markup {
             p { strong { "No size will do on " (missed.platform) ": " } (missed.limit) "." }
         }
         @if dossier.leading_outlook().is_none() && !sizing.warnings.is_empty() {
-            (caveats::list(&sizing.warnings, dossier))
+            (caveats::list(&sizing.warnings))
         }
         details {
             summary { "Every size that was tried, each job's time, and what the cost consists of" }

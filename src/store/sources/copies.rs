@@ -9,7 +9,7 @@ use rustc_hash::FxHasher;
 
 use crate::trace::{Job, Status};
 use crate::units::EpochMillis;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// What is remembered of a job in order to compare it with its copies.
 pub struct Sighting {
@@ -64,7 +64,7 @@ pub fn distinct<T>(sightings: impl Iterator<Item = (Sighting, T)>) -> Distinct<T
                         "two histories of {} differ, with {} and {} tasks; the fuller one is kept",
                         sighting.id, known.1, new.1
                     );
-                    warnings.push(Warning::new("copies_differ", message));
+                    warnings.push(Warning::new(WarningKind::CopiesDiffer, message));
                 }
                 if new > known {
                     entry.insert((sighting, kept));

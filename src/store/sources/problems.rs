@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::error::{Error, Fault};
 use crate::history::{Foreign, KNOWN_KINDS};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// Files of one foreign kind that are named on the terminal; a log bucket holds thousands.
 const NAMED_OF_A_KIND: usize = 10;
@@ -48,31 +48,39 @@ impl Problem {
     fn line(&self) -> String {
         format!("{}: {}", self.path, self.cause)
     }
+
+    fn warning(&self) -> Warning {
+        let kind = match self.kind {
+            ProblemKind::Foreign => WarningKind::ForeignFile,
+            ProblemKind::Unreadable => WarningKind::UnreadableFile,
+            ProblemKind::Damaged => WarningKind::DamagedFile,
+        };
+        Warning::new(kind, &self.cause).about_file(&self.path)
+    }
 }
 
 pub fn warnings(problems: &[Problem], files: usize) -> Vec<Warning> {
-    let with_remedy = |text: String, problem: &Problem| match &problem.remedy {
-        Some(remedy) => format!("{text}; {remedy}"),
-        None => text,
+    let with_remedy = |mut warning: Warning, problem: &Problem| {
+        warning.text.extend(problem.remedy.iter().map(|remedy| format!("; {remedy}")));
+        warning
     };
     let mut warnings = Vec::new();
     let mut foreign: BTreeMap<&str, Vec<&Problem>> = BTreeMap::new();
     for problem in problems {
-        let text = with_remedy(problem.line(), problem);
         match problem.kind {
             ProblemKind::Foreign => foreign.entry(&problem.cause).or_default().push(problem),
-            ProblemKind::Unreadable => warnings.push(Warning::new("unreadable_file", text)),
-            ProblemKind::Damaged => warnings.push(Warning::new("damaged_file", text)),
+            _ => warnings.push(with_remedy(problem.warning(), problem)),
         }
     }
     for alike in foreign.into_values() {
-        let mut lines: Vec<_> = alike.iter().take(NAMED_OF_A_KIND).map(|one| one.line()).collect();
-        if let more @ 1.. = alike.len() - lines.len() {
-            lines.push(format!("{more} more files are like these; `inspect --json` lists them"));
+        let mut named: Vec<_> =
+            alike.iter().take(NAMED_OF_A_KIND).map(|one| one.warning()).collect();
+        if let more @ 1.. = alike.len() - named.len() {
+            let text = format!("{more} more files are like these; `inspect --json` lists them");
+            named.push(Warning::new(WarningKind::ForeignFile, text));
         }
-        let last = lines.pop().map(|line| with_remedy(line, alike[0]));
-        warnings
-            .extend(lines.into_iter().chain(last).map(|line| Warning::new("foreign_file", line)));
+        let last = named.pop().map(|warning| with_remedy(warning, alike[0]));
+        warnings.extend(named.into_iter().chain(last));
     }
     let skipped = problems.iter().filter(|problem| problem.kind != ProblemKind::Damaged).count();
     if skipped > 0 {
@@ -80,7 +88,7 @@ pub fn warnings(problems: &[Problem], files: usize) -> Vec<Warning> {
             "skipped {skipped} of {files} files; if they hold jobs, a cluster sized without them \
              is too small"
         );
-        warnings.push(Warning::new("files_skipped", message));
+        warnings.push(Warning::new(WarningKind::FilesSkipped, message));
     }
     warnings
 }

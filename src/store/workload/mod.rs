@@ -15,7 +15,7 @@ use super::sources::Kept;
 use crate::error::{Error, Result};
 use crate::history::{Input, Kind, bad_json};
 use crate::trace::{Job, Phase, Platform, Task};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 use row::TaskRow;
 
 const FORMAT: Format = Format { name: "workload", version: 2 };
@@ -42,7 +42,7 @@ impl Header {
         if headers.iter().any(|header| header.platform.is_none()) {
             let message =
                 format!("all jobs are taken to have run on `{}`, as some did", first.name);
-            warnings.push(Warning::new("platform_assumed", message));
+            warnings.push(Warning::new(WarningKind::PlatformAssumed, message));
         }
         let workers = headers.iter().filter_map(|header| header.workers).max();
         Ok(Self { platform: Some(first.clone()), workers })

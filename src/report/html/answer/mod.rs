@@ -78,7 +78,7 @@ impl Answer {
                     dd { (note) }
                 }
             } }
-            (caveats::list(&dossier.warnings, dossier))
+            (caveats::list(&dossier.warnings))
         }
     }
 }

@@ -5,6 +5,7 @@ pub mod bakeoff;
 mod cluster;
 pub mod ec2;
 pub mod emr;
+pub mod emr_defaults;
 pub mod experiment;
 mod matrix;
 pub mod night;

@@ -11,9 +11,11 @@ use crate::aws::emr::Emr;
 use crate::aws::s3::split_url;
 use crate::cluster::jvm_build::{DEFAULT_HADOOP, JvmBuild};
 use crate::cluster::{self, Check, enough};
+use crate::decide::prices;
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
-use crate::trace::Storage;
+use crate::spec::emr_defaults::YarnSizes;
+use crate::trace::{Hardware, Storage};
 use crate::units::Bytes;
 
 /// EMR takes 50 tags, and five are bakeoff's.
@@ -77,7 +79,44 @@ fn creatable(spec: &ClusterSpec) -> Result<()> {
         "a new cluster has only the queue `default`",
         "remove hadoop.queue",
     )?;
-    spec.slots.map_or(Ok(()), |_| cluster::settings::node_memory(settings::sharing(spec)).map(drop))
+    match spec.slots {
+        Some(_) => cluster::settings::node_memory(settings::sharing(spec)).map(drop),
+        None => containers_fit(spec),
+    }
+}
+
+/// EMR's own sizes hold for whatever the spec leaves out, and need not suit what it states.
+fn containers_fit(spec: &ClusterSpec) -> Result<()> {
+    let platform = prices::described(&spec.platform(), None);
+    let Some(usual) = YarnSizes::of(&platform.hardware) else { return Ok(()) };
+    let stated = platform.sharing;
+    let [name, _] = instance_types(spec);
+    let node = stated.node_memory.unwrap_or(usual.node);
+    let master = stated.master_memory.unwrap_or(usual.master);
+    let task =
+        stated.map_memory.unwrap_or(usual.map).max(stated.reduce_memory.unwrap_or(usual.reduce));
+    // Hadoop's own properties may set the same sizes, and a rule is too weak a ground to refuse on.
+    let sets_size =
+        |name: &String| name.ends_with("-mb") || name.ends_with(".mb") && !name.contains(".io.");
+    if usual.assumed || spec.hadoop.properties.keys().any(sets_size) {
+        return Ok(());
+    }
+    let remedy = "state sizes that fit under `containers`, or take a larger type";
+    require(
+        task.max(master) <= node,
+        &format!(
+            "a container of {} does not fit in the {node} that YARN has on {name}",
+            task.max(master)
+        ),
+        remedy,
+    )?;
+    require(
+        spec.workers > 1 || task.0 + master.0 <= node.0,
+        &format!(
+            "one {name} gives YARN {node}, too little for a task of {task} beside its master of {master}"
+        ),
+        &format!("add a worker, {remedy}"),
+    )
 }
 
 pub fn all(provider: &OnEmr, data: Bytes) -> Vec<Check> {
@@ -188,7 +227,15 @@ fn hardware(worker: &SupportedInstanceType, spec: &ClusterSpec) -> Result<String
         &format!("{found}, too little for its containers"),
         "lower `slots` or containers.node_memory",
     )?;
-    Ok(format!("{found} ({})", worker.architecture().unwrap_or_default().to_lowercase()))
+    let found = format!("{found} ({})", worker.architecture().unwrap_or_default().to_lowercase());
+    let sold = Hardware { vcpus: Some(vcpus), memory: Some(memory), ..spec.platform().hardware };
+    Ok(match YarnSizes::of(&sold).filter(|_| settings::sharing(spec).node_memory.is_none()) {
+        Some(YarnSizes { node, assumed, .. }) => {
+            let basis = if assumed { "assumed from similar types" } else { "as AWS documents" };
+            format!("{found}; YARN gets {node}, {basis}")
+        }
+        None => found,
+    })
 }
 
 fn disk(worker: &SupportedInstanceType, spec: &ClusterSpec, data: Bytes) -> Result<String> {

@@ -4,13 +4,12 @@ use super::Target;
 use super::site::Site;
 use super::timeline::Seen;
 use crate::sim::Room;
+use crate::spec::emr_defaults::usual_node_memory;
 use crate::trace::{Container, Engine, Platform, Stage, TaskKind};
 use crate::units::Bytes;
 
 /// YARN's own defaults, 8 GiB for containers of 1 GiB, for where nothing else is known.
 pub const DEFAULT_CONTAINERS: u32 = 8;
-/// What YARN is given of a node's memory where the spec does not say; EMR's usual share.
-const YARN_SHARE: f64 = 0.75;
 
 /// Where the node shape came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -81,7 +80,7 @@ impl Rooms<'_> {
     }
 
     fn by_size(&self, platform: &Platform, container: Container) -> Option<Room> {
-        let usual = platform.hardware.memory.map(|all| all.0 as f64 * YARN_SHARE);
+        let usual = usual_node_memory(&platform.hardware).map(|it| it.0 as f64);
         let stated = platform.sharing.node_memory.map(|it| it.0 as f64);
         let memory = stated.or(usual.filter(|_| self.is_elsewhere()))?;
         let vcores = platform.sharing.node_vcores.map(f64::from);

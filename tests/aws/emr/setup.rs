@@ -24,7 +24,7 @@ fn specs_are_written_checked_and_ordered() {
 
 fn doctor_names_each_mistake_and_creates_nothing(world: &World) {
     let sound = spec("", "");
-    assert_eq!(world.front.json(&files(&sound), "doctor cluster.yaml")["ok"], true);
+    world.front.fails(&files(&sound), "doctor cluster.yaml", 0, &["12 GiB, as AWS documents"]);
     let borrowed = format!("cluster: {}", world.foreign_cluster(json!({})));
     for (mistaken, code, phrase) in [
         (sound.replace("s3://staging", "s3://missing"), 1, "NoSuchBucket"),
@@ -46,6 +46,8 @@ fn doctor_names_each_mistake_and_creates_nothing(world: &World) {
         (spec("", &borrowed).replace("m5.", "c5."), 1, "has m5.xlarge nodes"),
         (spec("profile: nobody", ""), 1, "sign in to AWS"),
         ("provider: emr".to_owned(), 2, "needs `emr.staging`"),
+        (format!("{sound}containers: {{map: 13 GiB}}"), 2, "12 GiB that YARN has on m5.xlarge"),
+        (format!("{sound}containers: {{map: 7 GiB}}"), 2, "beside its master of 6 GiB"),
         (spec("", "release: emr-5.29.0"), 2, "too old"),
         (spec("tags: {team: 'a;b'}", ""), 2, "does not take the tag `team`"),
         (spec("", "idle_timeout: 30s"), 2, "one minute to seven days"),

@@ -4,6 +4,10 @@ import java.lang.instrument.Instrumentation;
 
 /** The entry point of {@code -javaagent:bakeoff.jar}. Whatever goes wrong, the job still runs. */
 public final class Agent {
+  /** The system property that holds {@link #READY}, or else why the agent gave up. */
+  public static final String STATE = "bakeoff.agent";
+  public static final String READY = "ready";
+
   private Agent() {}
 
   public static void premain(String mode, Instrumentation instrumentation) {
@@ -20,12 +24,14 @@ public final class Agent {
       }
       new HookInserter(map ? Hooks.forMaps() : Hooks.forReduces()).install(instrumentation);
       PhaseClock.enable(map, "steal".equals(mode) ? CpuTicks.now() : null);
+      System.setProperty(STATE, READY);
     } catch (Exception | LinkageError failure) {
       giveUp(failure);
     }
   }
 
   static void giveUp(Throwable cause) {
+    System.setProperty(STATE, cause.toString());
     System.err.println("bakeoff agent: cannot profile this task, which runs as usual: " + cause);
   }
 }

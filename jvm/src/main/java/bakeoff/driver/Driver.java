@@ -22,7 +22,6 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
  */
 public final class Driver {
   static final String REQUEST = "request.xml";
-  private static final String AGENT = "bakeoff-agent.jar";
 
   private final Configuration cluster;
   private final File jar;
@@ -63,7 +62,7 @@ public final class Driver {
       Workers workers = Workers.await(yarn, settings);
       try {
         if ("survey".equals(settings.get("bakeoff.job"))) {
-          survey(settings, workers);
+          survey(settings, workers, directory);
         } else {
           measure(settings, workers, directory);
         }
@@ -74,14 +73,20 @@ public final class Driver {
         }
         replies.println("lost " + workers.lost());
       }
-    } catch (Exception failure) {
+    } catch (Exception | LinkageError failure) {
       fail(failure, replies);
     }
   }
 
-  private void survey(Configuration settings, Workers workers) throws Exception {
+  private void survey(Configuration settings, Workers workers, File directory) throws Exception {
+    Trial.requireLinked(jar, Linkage.OF_CLIENTS);
+    settings.set(Trial.DIRECTORY, "bakeoff/trial");
+    lease.placeData(settings);
     Job job = Survey.job(settings, workers, new Path(lease.scratch, "survey"));
     run(job, workers);
+    Histories.requirePhases(harvest(job, directory));
+    Path tried = new Path(settings.get(Trial.DIRECTORY));
+    tried.getFileSystem(cluster).delete(tried, true);
     Survey.report(job, workers, replies);
   }
 
@@ -120,7 +125,7 @@ public final class Driver {
   private void run(Job job, Workers workers) throws Exception {
     prepare(job);
     job.submit();
-    follow(TypeConverter.toYarn(job.getJobID()).getAppId(), workers);
+    follow(job, workers);
   }
 
   /** Returns a stand-in for the job that the jar submitted, with its id and its output. */
@@ -128,10 +133,9 @@ public final class Driver {
     Job job = Job.getInstance(settings);
     prepare(job);
     try (UserJar program = new UserJar(job.getConfiguration(), yarn)) {
-      ApplicationId id = program.awaitJob();
-      follow(id, workers);
+      job.setJobID(TypeConverter.fromYarn(program.awaitJob()));
+      follow(job, workers);
       program.awaitEnd();
-      job.setJobID(TypeConverter.fromYarn(id));
     }
     return job;
   }
@@ -139,29 +143,18 @@ public final class Driver {
   private void prepare(Job job) throws IOException {
     Configuration settings = job.getConfiguration();
     if (agent == null) {
-      agent = new Path(lease.scratch, AGENT);
+      agent = new Path(lease.scratch, TaskJvm.AGENT);
       agent.getFileSystem(cluster).copyFromLocalFile(new Path(jar.toURI()), agent);
     }
     job.addCacheFile(agent.toUri());
-    String attached = " -javaagent:" + AGENT + (lease.isLocal ? "" : "=steal");
-    for (String side : new String[] {"map", "reduce"}) {
-      String key = "mapreduce." + side + ".java.opts";
-      String theirs = settings.get(key, settings.get("mapred.child.java.opts", ""));
-      settings.set(key, theirs + ours(settings, side) + attached);
-    }
-    String master = "yarn.app.mapreduce.am.command-opts";
-    settings.set(master, settings.get(master, "") + ours(settings, "master"));
+    TaskJvm.configure(settings, !lease.isLocal);
     lease.mark(settings);
     deleteOutput(job);
   }
 
-  /** A JVM takes the last of two options, so these win over the cluster's. */
-  private static String ours(Configuration settings, String side) {
-    return " " + settings.get("bakeoff." + side + ".java.opts", "");
-  }
-
-  private void follow(ApplicationId id, Workers workers)
+  private void follow(Job job, Workers workers)
       throws IOException, InterruptedException, YarnException {
+    ApplicationId id = TypeConverter.toYarn(job.getJobID()).getAppId();
     long began = System.nanoTime();
     double timeout = cluster.getDouble("bakeoff.timeout", Double.MAX_VALUE);
     ApplicationReport report;
@@ -177,8 +170,8 @@ public final class Driver {
       }
     } while (report.getFinishTime() == 0);
     if (report.getFinalApplicationStatus() != FinalApplicationStatus.SUCCEEDED) {
-      throw new IOException(TypeConverter.fromYarn(id) + " ended as "
-          + report.getFinalApplicationStatus() + ": " + report.getDiagnostics());
+      throw new IOException(job.getJobID() + " ended as " + report.getFinalApplicationStatus()
+          + ": " + Histories.failureOfTask(job, cluster).orElse(report.getDiagnostics()));
     }
   }
 

@@ -24,7 +24,7 @@ final class Lease {
 
   private static final String[] PATH_KEYS = {
     FileInputFormat.INPUT_DIR, FileOutputFormat.OUTDIR, "bakeoff.shipped", "bakeoff.jar",
-    "bakeoff.sample.directory",
+    "bakeoff.sample.directory", Trial.DIRECTORY,
   };
 
   /** Whether the whole cluster is on this machine, and goes with its process. */

@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -22,6 +24,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 public final class Network extends Mapper<Object, Object, String, Long> {
   private static final String MEETING = "bakeoff.network.meeting";
   private static final int MOST_PAIRS = 8;
+  private static final int SMALLEST_MASTER_MB = 256;
   private static final int POLL_MS = 50;
   private static final int WAIT_MS = 300_000;
 
@@ -36,12 +39,33 @@ public final class Network extends Mapper<Object, Object, String, Long> {
     }
     meeting.getFileSystem(settings).delete(meeting, true);
     settings.set(MEETING, meeting.toString());
-    // Over half of a node, so that no two tasks share one.
-    long half = workers.smallest().getMemorySize() / 2 + 1;
-    long largest = settings.getLong(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB, half);
-    settings.setLong(MRJobConfig.MAP_MEMORY_MB, Math.min(half, largest));
+    divide(workers.smallest().getMemorySize(), settings);
     settings.setInt(MRJobConfig.MAP_MAX_ATTEMPTS, 1);
     return OnEachWorker.job(settings, workers, Network.class, new Path(meeting, "output"));
+  }
+
+  /**
+   * Gives a task over half of a node, so that no two share one, and the master no more than the
+   * rest, since one node must hold both. EMR's own master takes half of most small nodes.
+   */
+  static void divide(long nodeMb, Configuration settings) throws IOException {
+    long step = Math.max(1, settings.getLong(
+        YarnConfiguration.RM_SCHEDULER_MINIMUM_ALLOCATION_MB,
+        YarnConfiguration.DEFAULT_RM_SCHEDULER_MINIMUM_ALLOCATION_MB));
+    long task = (nodeMb / 2 / step + 1) * step;
+    task = Math.min(
+        task, settings.getLong(YarnConfiguration.RM_SCHEDULER_MAXIMUM_ALLOCATION_MB, task));
+    settings.setLong(MRJobConfig.MAP_MEMORY_MB, task);
+    long rest = (nodeMb - task) / step * step;
+    if (rest >= settings.getLong(MRJobConfig.MR_AM_VMEM_MB, MRJobConfig.DEFAULT_MR_AM_VMEM_MB)) {
+      return;
+    }
+    if (rest < SMALLEST_MASTER_MB) {
+      throw new IOException("a worker's " + nodeMb + " MiB cannot hold the network benchmark's "
+          + task + " MiB beside an application master; remove the suite's network");
+    }
+    settings.setLong(MRJobConfig.MR_AM_VMEM_MB, rest);
+    settings.set(TaskJvm.MASTER_OPTIONS, "-Xmx" + rest * 4 / 5 + "m");
   }
 
   @Override
@@ -71,13 +95,19 @@ public final class Network extends Mapper<Object, Object, String, Long> {
   private List<InetSocketAddress> introduce(String host, int port, Context context)
       throws IOException, InterruptedException {
     try (DataOutputStream out = files.create(new Path(meeting, "address-" + self))) {
+      out.writeUTF(OnEachWorker.thisWorker());
       out.writeUTF(host);
       out.writeInt(port);
     }
     meet("introduced", context);
     List<InetSocketAddress> peers = new ArrayList<>();
+    Set<String> workers = new HashSet<>();
     for (int task = 0; task < tasks; task++) {
       try (DataInputStream in = files.open(new Path(meeting, "address-" + task))) {
+        if (!workers.add(in.readUTF())) {
+          throw new IOException("YARN put two of the network benchmark's tasks on one worker, "
+              + "where no network lies between them; remove the suite's network");
+        }
         peers.add(new InetSocketAddress(in.readUTF(), in.readInt()));
       }
     }

@@ -43,6 +43,11 @@ public final class OnEachWorker {
     return job;
   }
 
+  /** The worker that runs this task. Several may share a host. */
+  static String thisWorker() {
+    return System.getenv("NM_HOST") + ":" + System.getenv("NM_PORT");
+  }
+
   static void relay(Job job, PrintStream replies) throws IOException {
     Path parts = new Path(FileOutputFormat.getOutputPath(job), "part-*");
     FileSystem files = parts.getFileSystem(job.getConfiguration());

@@ -10,10 +10,14 @@ import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.util.ClassUtil;
+import org.apache.hadoop.util.VersionInfo;
+import org.apache.hadoop.util.VersionUtil;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Serves one request under a cluster's own {@code hadoop jar}, with its settings and login. */
 public final class OneRequest {
+  static final String OLDEST_HADOOP = "2.10.0";
+
   private OneRequest() {}
 
   /** The argument is the request's directory: an absolute path here, or any Hadoop URI. */
@@ -40,6 +44,13 @@ public final class OneRequest {
     System.exit(0);
   }
 
+  static void requireRelease(String release) throws IOException {
+    if (VersionUtil.compareVersions(release.replaceAll("-.*", ""), OLDEST_HADOOP) < 0) {
+      throw new IOException("the cluster has Hadoop " + release + ", and bakeoff needs "
+          + OLDEST_HADOOP + " or later");
+    }
+  }
+
   private static void serve(Configuration cluster, File directory) throws IOException {
     try (PrintStream replies = new PrintStream(new File(directory, "replies"), "UTF-8")) {
       try {
@@ -48,6 +59,7 @@ public final class OneRequest {
           new Lease(settings).clean();
           replies.println("done");
         } else {
+          requireRelease(VersionInfo.getVersion());
           File jar = new File(ClassUtil.findContainingJar(OneRequest.class));
           new Driver(settings, jar, replies).serve(directory);
         }

@@ -6,24 +6,50 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.Mapper;
+import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.util.VersionInfo;
 import org.apache.hadoop.yarn.api.records.Resource;
 
-/** A job whose tasks say what each worker is. */
-public final class Survey extends Mapper<Object, Object, String, String> {
+/** A cluster's first job. Its tasks say what each worker is, and put it to the {@link Trial}. */
+public final class Survey extends Mapper<Object, Object, Text, Text> {
+  /** One bad worker should not fail it, nor a broken cluster be tried four times. */
+  private static final int ATTEMPTS = 2;
+
   static Job job(Configuration settings, Workers workers, Path output) throws IOException {
     settings.set(MRJobConfig.JOB_NAME, "bakeoff survey");
-    return OnEachWorker.job(settings, workers, Survey.class, output);
+    settings.setInt(MRJobConfig.MAP_MAX_ATTEMPTS, ATTEMPTS);
+    settings.setInt(MRJobConfig.REDUCE_MAX_ATTEMPTS, ATTEMPTS);
+    settings.setFloat(MRJobConfig.COMPLETED_MAPS_FOR_REDUCE_SLOWSTART, 1);
+    Job job = OnEachWorker.job(settings, workers, Survey.class, output);
+    job.setOutputKeyClass(Text.class);
+    job.setOutputValueClass(Text.class);
+    job.setReducerClass(Gather.class);
+    job.setNumReduceTasks(1);
+    return job;
   }
 
   @Override
   public void run(Context context) throws IOException, InterruptedException {
-    String worker = System.getenv("NM_HOST") + ":" + System.getenv("NM_PORT");
+    Trial.requireSettings(context);
+    Trial.rehearse(context);
     for (Map.Entry<String, String> fact : Machine.facts().entrySet()) {
-      context.write("node " + worker + " " + fact.getKey(), fact.getValue());
+      String key = "node " + OnEachWorker.thisWorker() + " " + fact.getKey();
+      context.write(new Text(key), new Text(fact.getValue()));
+    }
+    for (Map.Entry<String, String> lack : Trial.lacks(context.getConfiguration()).entrySet()) {
+      context.write(new Text("lacks " + lack.getKey()), new Text(lack.getValue()));
+    }
+  }
+
+  /** Passes the facts on. It is there to try the shuffle, and the agent in a reduce. */
+  public static final class Gather extends Reducer<Text, Text, Text, Text> {
+    @Override
+    protected void setup(Context context) throws IOException {
+      Trial.requireSettings(context);
     }
   }
 

@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -33,6 +34,9 @@ final class UserJar implements Closeable {
   private static final int POLL_MS = 200;
   private static final int PATIENCE_MS = 600_000;
   private static final int LOG_BYTES_SHOWN = 1500;
+  /** Debuggers and monitors, which two processes cannot both start. */
+  private static final String MAY_HOLD_A_PORT =
+      "-(javaagent|agentlib|agentpath|Xrunjdwp|Dcom\\.sun\\.management\\.jmxremote).*";
 
   private final String tag = "bakeoff-" + UUID.randomUUID();
   private final File home = Files.createTempDirectory("bakeoff").toFile();
@@ -44,8 +48,8 @@ final class UserJar implements Closeable {
     this.yarn = yarn;
     Path stored = new Path(request.get("bakeoff.jar"));
     File jar = Histories.copy(stored.getFileSystem(request), stored, home);
-    List<String> command = new ArrayList<>(Arrays.asList(
-        new File(System.getProperty("java.home"), "bin/java").getPath(),
+    List<String> command = java();
+    command.addAll(Arrays.asList(
         "-Djava.io.tmpdir=" + home,
         "-cp", writeSettings(request) + File.pathSeparator + System.getProperty("java.class.path"),
         RunJar.class.getName(), jar.getPath()));
@@ -58,6 +62,18 @@ final class UserJar implements Closeable {
     process = new ProcessBuilder(command).directory(home)
         .redirectErrorStream(true).redirectOutput(log).start();
     process.getOutputStream().close();
+  }
+
+  /**
+   * The command that started this JVM. Its options are what the cluster's {@code hadoop} made of
+   * {@code HADOOP_OPTS}: the heap, native libraries, Kerberos and so on.
+   */
+  static List<String> java() {
+    List<String> command = new ArrayList<>();
+    command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+    command.removeIf(option -> option.matches(MAY_HOLD_A_PORT));
+    command.add(0, new File(System.getProperty("java.home"), "bin/java").getPath());
+    return command;
   }
 
   private File writeSettings(Configuration request) throws IOException {

@@ -3,7 +3,6 @@ package bakeoff.jobs;
 import bakeoff.applications.Applications;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.examples.terasort.TeraOutputFormat;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.lib.output.TextOutputFormat;
@@ -24,8 +23,8 @@ public final class Jobs {
     job.setJarByClass(Jobs.class);
     job.setOutputKeyClass(Text.class);
     job.setOutputValueClass(Text.class);
-    job.setOutputFormatClass(TeraOutputFormat.class);
-    job.setInputFormatClass(WholeFiles.Records.class);
+    job.setOutputFormatClass(Records.Output.class);
+    job.setInputFormatClass(WholeFiles.OfRecords.class);
     switch (kind) {
       case "generate":
         Generate.configure(job);
@@ -49,7 +48,7 @@ public final class Jobs {
   }
 
   private static void useLines(Job job) {
-    job.setInputFormatClass(WholeFiles.Lines.class);
+    job.setInputFormatClass(WholeFiles.OfLines.class);
     job.setOutputFormatClass(TextOutputFormat.class);
   }
 }

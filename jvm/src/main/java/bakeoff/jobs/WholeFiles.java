@@ -1,8 +1,12 @@
 package bakeoff.jobs;
 
-import org.apache.hadoop.examples.terasort.TeraInputFormat;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.JobContext;
+import org.apache.hadoop.mapreduce.RecordReader;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.TextInputFormat;
 
 /**
@@ -13,7 +17,12 @@ public final class WholeFiles {
   private WholeFiles() {}
 
   /** TeraGen's 100-byte records. */
-  public static final class Records extends TeraInputFormat {
+  public static final class OfRecords extends FileInputFormat<Text, Text> {
+    @Override
+    public RecordReader<Text, Text> createRecordReader(InputSplit split, TaskAttemptContext task) {
+      return new Records.Reader();
+    }
+
     @Override
     protected boolean isSplitable(JobContext context, Path file) {
       return false;
@@ -21,7 +30,7 @@ public final class WholeFiles {
   }
 
   /** Lines of text. */
-  public static final class Lines extends TextInputFormat {
+  public static final class OfLines extends TextInputFormat {
     @Override
     protected boolean isSplitable(JobContext context, Path file) {
       return false;

@@ -32,13 +32,42 @@ fn every_shipped_spec_and_suite_can_be_planned() {
         "demo/old",
         "demo/new",
     ] {
-        for suite in
-            ["quick", "varied", "full", "paper", "applications", "$REPO/specs/demo/suite.yaml"]
-        {
+        for suite in [
+            "standard",
+            "quick",
+            "varied",
+            "full",
+            "paper",
+            "applications",
+            "$REPO/specs/demo/suite.yaml",
+        ] {
             let plan = scratch.json(&format!("plan $REPO/specs/{spec}.yaml --suite {suite}"));
             assert!(plan["estimate_s"].as_f64().unwrap() > 60.0, "{spec} {suite}");
         }
     }
+}
+
+#[test]
+fn the_standard_suite_gives_every_vcpu_or_container_a_map() {
+    let emr = "provider: emr\nworkers: 3\nnode: {instance_type: m5.8xlarge}\n";
+    for (spec, suite, maps) in [
+        (emr.to_owned(), "standard", 96),
+        (emr.replace("emr", "ec2"), "standard", 96),
+        (format!("{emr}containers: {{node_memory: 12 GiB, map: 3 GiB}}"), "standard", 96),
+        (format!("{emr}containers: {{node_memory: 120 GiB, map: 2 GiB}}"), "standard", 180),
+        (emr.replace("workers: 3", "workers: 1000"), "standard", 10_000),
+        (format!("{LOCAL}slots: 3"), "standard", 4),
+        (emr.to_owned(), "quick", 6),
+    ] {
+        let plan =
+            Scratch::with(&[("a.yaml", &spec)]).json(&format!("plan a.yaml --suite {suite}"));
+        for benchmark in plan["benchmarks"].as_array().unwrap() {
+            assert_eq!(benchmark["maps"], maps, "{spec}");
+        }
+        assert!(plan["assumed_vcpus"].is_null());
+    }
+    let gateway = Scratch::with(&[("a.yaml", "provider: ssh\nssh: {gateway: edge}")]);
+    assert_eq!(gateway.json("plan a.yaml --suite standard")["assumed_vcpus"], 2);
 }
 
 #[test]

@@ -1,11 +1,13 @@
 //! What a run will roughly take, from nominal speeds. It is for planning, and is not a prediction.
 
+use super::filling::{ASSUMED_VCPUS, expected_platform};
 use super::input::RECORD_BYTES;
 use super::{Recipe, Schedule, Step, applications};
 use crate::spec::ClusterSpec;
 use crate::units::{ByteRate, Bytes, Seconds};
 
 const HADOOP_STARTUP: Seconds = Seconds(15.0);
+const TRIAL: Seconds = Seconds(11.0);
 const JOB_STARTUP: Seconds = Seconds(6.0);
 const TASK_STARTUP: Seconds = Seconds(2.5);
 /// What one task reads or emits.
@@ -15,7 +17,6 @@ const KERNEL_RATE: ByteRate = ByteRate(100e6);
 /// The network benchmark times at most this many pairs, and then all at once.
 const NETWORK_PAIRS: u32 = 8;
 const FIBONACCI_STEP: Seconds = Seconds(0.5e-9);
-const SLOTS: u32 = 2;
 
 pub fn step_time(step: &Step, spec: &ClusterSpec) -> Seconds {
     match &step.recipe {
@@ -28,8 +29,8 @@ pub fn step_time(step: &Step, spec: &ClusterSpec) -> Seconds {
 }
 
 fn task_time(step: &Step, spec: &ClusterSpec) -> Seconds {
-    let platform = spec.platform();
-    let slots = platform.containers_per_node().or(platform.hardware.vcpus).unwrap_or(SLOTS);
+    let platform = expected_platform(spec);
+    let slots = platform.containers_per_node().or(platform.hardware.vcpus).unwrap_or(ASSUMED_VCPUS);
     let slots = slots.max(1) as usize * spec.workers as usize;
     let task = |records: f64, selectivity: f64, computation: u32| {
         let moving = Seconds(records * RECORD_BYTES as f64 * (1.0 + selectivity) / TASK_RATE.0);
@@ -63,6 +64,7 @@ fn task_time(step: &Step, spec: &ClusterSpec) -> Seconds {
 pub fn run_time(schedule: &Schedule, spec: &ClusterSpec) -> Seconds {
     let total = |steps: &[Step]| steps.iter().map(|step| step_time(step, spec)).sum::<Seconds>();
     HADOOP_STARTUP
+        + TRIAL
         + total(&schedule.preparation)
         + total(&schedule.measured) * f64::from(schedule.suite.repeats)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
+use super::filling::mean_of_copies;
 use super::{Recipe, Schedule, precision};
 use crate::error::{Error, Result};
 use crate::model::Side;
@@ -30,7 +31,7 @@ impl<'a> Measured<'a> {
     }
 
     pub fn precision(&self) -> Option<Share> {
-        let schedule = Schedule::new(&self.directory.suite, self.directory.run.workers);
+        let schedule = Schedule::of(self.directory);
         let done =
             self.benchmarks().filter_map(|(record, job)| Some((schedule.step(&record.name)?, job)));
         precision(&schedule, &done.collect::<Vec<_>>())
@@ -44,7 +45,7 @@ impl<'a> Measured<'a> {
 
     /// What a model may learn from besides the profile. Applications stay out here too.
     pub fn witnesses(&self) -> Vec<Witness> {
-        let schedule = Schedule::new(&self.directory.suite, self.directory.run.workers);
+        let schedule = Schedule::of(self.directory);
         let witness = |(record, job): &(&RunJob, Job)| {
             let step = schedule.step(&record.name)?;
             let standing = match (&step.recipe, step.role) {
@@ -69,23 +70,24 @@ impl<'a> Measured<'a> {
         self.jobs.iter().filter(|(record, _)| record.role == Role::Benchmark)
     }
 
-    /// The benchmarks' tasks. Applications stay out, so that no model is fitted on them.
+    /// The benchmarks' tasks, each as the mean of its copies. Applications stay out, so that no
+    /// model is fitted on them.
     pub fn profile(&self) -> Profile {
+        let copies = Schedule::of(self.directory).copies;
         let mut rows = Vec::new();
         for (record, job) in self.benchmarks() {
             for stage in &job.stages {
-                let row = |task: &Task| {
-                    let work: Work = task.work?;
-                    let (benchmark, task) = (record.name.clone(), (task.index + 1).to_string());
-                    Some(ProfileRow {
-                        benchmark,
+                let number = |task: &Task| task.index / copies + 1;
+                for tasks in stage.tasks.chunk_by(|one, next| number(one) == number(next)) {
+                    let timed: Vec<Work> = tasks.iter().filter_map(|task| task.work).collect();
+                    rows.extend(mean_of_copies(&timed).map(|work| ProfileRow {
+                        benchmark: record.name.clone(),
                         repeat: record.repeat,
-                        task,
+                        task: number(&tasks[0]).to_string(),
                         kind: stage.kind,
                         work,
-                    })
-                };
-                rows.extend(stage.tasks.iter().filter_map(row));
+                    }));
+                }
             }
         }
         Profile { rows }
@@ -95,7 +97,7 @@ impl<'a> Measured<'a> {
     pub fn side(&self) -> Result<Side> {
         let RunDirectory { suite, run, path, .. } = self.directory;
         suite.require_benchmarks().map_err(|error| error.in_file(path))?;
-        let schedule = Schedule::new(suite, run.workers);
+        let schedule = Schedule::of(self.directory);
         let lacking =
             |(step, repeat): &(&super::Step, u32)| step.role == Role::Benchmark && *repeat == 1;
         if let Some((step, _)) = schedule.remaining(run).into_iter().find(lacking) {

@@ -3,6 +3,7 @@
 mod applications;
 pub mod attachments;
 pub mod estimate;
+pub mod filling;
 mod input;
 mod measured;
 mod order;
@@ -13,11 +14,13 @@ mod recommender;
 mod request;
 mod schedule;
 mod step;
+mod stolen;
 mod verify;
 
 pub use measured::Measured;
-pub use perform::{Performed, perform};
+pub use perform::{Performed, perform, require_tools};
 pub use precision::precision;
 pub use quality::Quality;
 pub use schedule::Schedule;
 pub use step::{Recipe, Step};
+pub use stolen::Reruns;

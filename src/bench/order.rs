@@ -51,7 +51,7 @@ mod tests {
 
     #[test]
     fn the_first_few_span_the_grid() {
-        let schedule = Schedule::new(&Suite::find(Path::new("full")).unwrap(), 1);
+        let schedule = Schedule::new(&Suite::find(Path::new("full")).unwrap(), 1, 1);
         let order: Vec<_> =
             by_value(schedule.measured.iter()).iter().map(|it| it.selectivities()).collect();
         assert_eq!((order.len(), &order[..2]), (12, &[(2.0, 1.5), (0.01, 0.1)][..]));

@@ -7,6 +7,7 @@ use super::verify::verify;
 use super::{Step, attachments};
 use crate::cluster::{Cluster, Execution, Replies, Submission};
 use crate::error::{Error, Result};
+use crate::spec::{Compression, Suite};
 use crate::stats::{mean, median};
 use crate::store::run::{RunDirectory, read_job};
 use crate::trace::{NetworkRates, Role, RunJob};
@@ -18,6 +19,23 @@ pub enum Performed {
     Discarded(String),
 }
 
+/// Fails if the trial job found that a worker lacks something that this suite's jobs need.
+pub fn require_tools(suite: &Suite, cluster: &dyn Cluster) -> Result<()> {
+    let codecs = suite.variations.iter().filter_map(|variation| variation.compression);
+    let codecs = codecs.map(|codec| (Compression::name(codec), "the variation's `compression`"));
+    let python = suite.recommender.iter().map(|_| ("python3", "`recommender`"));
+    for (tool, key) in codecs.chain(python) {
+        if let Some(reason) = cluster.trial().all("lacks").find_map(|lack| lack.strip_prefix(tool))
+        {
+            let cause = format!("suite {} needs {tool}, which a worker lacks:{reason}", suite.name);
+            return Err(Error::infrastructure(cause)
+                .remedy(format!("install it on every worker, or remove {key} from the suite")));
+        }
+    }
+    Ok(())
+}
+
+/// A job that the run has already is replaced, but only by one from which less CPU was stolen.
 pub fn perform(
     (step, repeat): (&Step, u32),
     cluster: &mut dyn Cluster,
@@ -33,6 +51,7 @@ pub fn perform(
     let attached = if is_first { attachments::of(&directory.suite)? } else { Vec::new() };
     let submission =
         Submission { job: &job, attachments: &attached, timeout, into: &unchecked, progress };
+    tracing::info!(job = label, maps = step.files.len(), %timeout, "submitting a job");
     let replies = match cluster.execute(submission)? {
         Execution::Finished(replies) => replies,
         Execution::LostNodes(nodes) => return Ok(Performed::Discarded(nodes)),
@@ -41,8 +60,16 @@ pub fn perform(
     verify(step, &job).map_err(|error| error.in_file(&unchecked))?;
     let duration_s =
         job.duration().ok_or_else(|| Error::infrastructure("its history has no end"))?;
+    let steal: Option<f64> = replies.one("steal").ok();
+    tracing::info!(job = label, id = job.id, duration = %duration_s, steal, "its checks passed");
     if step.role.is_measured() {
+        let jobs = &directory.run.jobs;
+        if jobs.iter().any(|earlier| earlier.is(&step.name, repeat) && earlier.steal <= steal) {
+            tracing::info!(job = label, "discarded, since an earlier run of it lost less CPU");
+            return Ok(Performed::Took(duration_s));
+        }
         directory.keep(&unchecked, &step.name, repeat)?;
+        directory.run.jobs.retain(|earlier| !earlier.is(&step.name, repeat));
     }
     directory.run.jobs.push(RunJob {
         role: step.role,
@@ -52,7 +79,7 @@ pub fn perform(
         duration_s,
         elapsed_s: since.elapsed().into(),
         reference_s: Seconds(replies.one("reference")?),
-        steal: replies.one("steal").ok(),
+        steal,
         network: network_rates(&replies),
     });
     directory.save()?;

@@ -62,7 +62,7 @@ fn unexplained(task: &Task) -> Option<f64> {
 impl Quality {
     pub fn of(measured: &Measured) -> Self {
         let run = &measured.directory.run;
-        let schedule = Schedule::new(&measured.directory.suite, run.workers);
+        let schedule = Schedule::of(measured.directory);
         let mut twins = BTreeMap::<_, Vec<f64>>::new();
         let mut repeats = BTreeMap::<&str, Vec<f64>>::new();
         for (record, job) in &measured.jobs {

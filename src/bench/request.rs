@@ -28,8 +28,6 @@ pub fn request(step: &Step, suite: &Suite) -> Properties {
     for name in ["map.speculative", "reduce.speculative", "job.ubertask.enable"] {
         request.set(&format!("mapreduce.{name}"), false);
     }
-    // TeraSort's output format would otherwise wait for the disk, as ordinary jobs do not.
-    request.set("mapreduce.terasort.final.sync", false);
     if step.recipe != Recipe::Generate && !step.files.is_empty() {
         request
             .set(INPUT_KEY, list(&step.files, |file| format!("{INPUT}/part-m-{:05}", file.number)));

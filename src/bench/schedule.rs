@@ -1,12 +1,14 @@
-//! Expands a suite into input files and jobs. The result depends on the suite alone.
+//! Expands a suite into input files and jobs. A suite that fills its cluster has more of both on
+//! a larger one; any other is the same everywhere.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::input::{Content, Input, InputFile};
 use super::step::{Recipe, Step};
-use super::{applications, order, recommender};
-use crate::spec::Suite;
+use super::{applications, filling, order, recommender};
+use crate::spec::{ClusterSpec, Suite};
+use crate::store::run::RunDirectory;
 use crate::trace::{Role, Run, Selection};
 use crate::units::{Bytes, Share, Written};
 
@@ -15,6 +17,8 @@ const WARM_UP_INPUT: Bytes = Bytes(1_000_000);
 
 pub struct Schedule {
     pub suite: Suite,
+    /// How many times a benchmark has each of the suite's tasks. Copies have adjacent numbers.
+    pub copies: u32,
     /// What each new cluster runs first.
     pub preparation: [Step; 2],
     /// What each repeat runs.
@@ -23,14 +27,15 @@ pub struct Schedule {
     reruns: Vec<Step>,
 }
 
-fn in_turn<T: Copy>(values: &[T], tasks: u32) -> impl Iterator<Item = T> {
-    values.iter().copied().cycle().take(tasks as usize)
+fn in_turn<T: Copy>(values: &[T], tasks: u32, copies: u32) -> impl Iterator<Item = T> {
+    let turns = values.iter().copied().cycle().take(tasks as usize);
+    turns.flat_map(move |value| std::iter::repeat_n(value, copies as usize))
 }
 
-fn benchmarks(suite: &Suite, input: &mut Input) -> Vec<Step> {
-    let mut maps: Vec<(InputFile, u32)> = in_turn(&suite.input_sizes, suite.maps)
+fn benchmarks(suite: &Suite, copies: u32, input: &mut Input) -> Vec<Step> {
+    let mut maps: Vec<(InputFile, u32)> = in_turn(&suite.input_sizes, suite.maps, copies)
         .map(|size| input.add(Content::Records, size.0))
-        .zip(in_turn(&suite.map_computations, suite.maps))
+        .zip(in_turn(&suite.map_computations, suite.maps, copies))
         .collect();
     // Hadoop numbers maps by falling input size.
     maps.sort_by_key(|(file, _)| Reverse(file.records));
@@ -45,14 +50,15 @@ fn benchmarks(suite: &Suite, input: &mut Input) -> Vec<Step> {
                 recipe: Recipe::Microbenchmark { map_selectivity, reduce_selectivity },
                 files: files.clone(),
                 map_computations: map_computations.clone(),
-                reduce_computations: in_turn(&suite.reduce_computations, suite.reduces).collect(),
+                reduce_computations: in_turn(&suite.reduce_computations, suite.reduces, copies)
+                    .collect(),
             });
         }
     }
     for variation in &suite.variations {
-        let files = input.shared(Content::Text, variation.input_size.0, suite.maps);
+        let files = input.shared(Content::Text, variation.input_size.0, suite.maps * copies);
         let (name, recipe) = ((steps.len() + 1).to_string(), Recipe::Variation(variation.clone()));
-        steps.push(Step::new(Role::Benchmark, &name, recipe, files, suite.reduces));
+        steps.push(Step::new(Role::Benchmark, &name, recipe, files, suite.reduces * copies));
     }
     steps
 }
@@ -93,9 +99,22 @@ fn warm_up(first_benchmark: Option<&Step>, workers: u32, input: &mut Input) -> S
 }
 
 impl Schedule {
-    pub fn new(suite: &Suite, workers: u32) -> Self {
+    /// What a run would do on the cluster that a spec describes.
+    pub fn planned(suite: &Suite, spec: &ClusterSpec) -> Self {
+        let copies = filling::copies(suite, &filling::expected_platform(spec), spec.workers);
+        Self::new(suite, spec.workers, copies)
+    }
+
+    /// What a run does on the cluster that it found.
+    pub fn of(directory: &RunDirectory) -> Self {
+        let RunDirectory { suite, run, .. } = directory;
+        Self::new(suite, run.workers, run.copies.unwrap_or(1).clamp(1, filling::most_copies(suite)))
+    }
+
+    pub(super) fn new(suite: &Suite, workers: u32, copies: u32) -> Self {
         let mut input = Input::default();
-        let (benchmarks, real_jobs) = (benchmarks(suite, &mut input), real_jobs(suite, &mut input));
+        let (benchmarks, real_jobs) =
+            (benchmarks(suite, copies, &mut input), real_jobs(suite, &mut input));
         let warm_up = warm_up(benchmarks.first(), workers, &mut input);
         let network = suite.network.map(|time| {
             Step::new(Role::Network, "network", Recipe::Network(time.0), Vec::new(), 0)
@@ -108,11 +127,23 @@ impl Schedule {
         };
         let reruns = measured.iter().map(rerun).collect();
         let generate = Step::new(Role::Generate, "generate", Recipe::Generate, input.files, 0);
-        Self { suite: suite.clone(), preparation: [generate, warm_up], measured, reruns }
+        Self { suite: suite.clone(), copies, preparation: [generate, warm_up], measured, reruns }
     }
 
     pub fn step(&self, name: &str) -> Option<&Step> {
         self.measured.iter().find(|step| step.name == name)
+    }
+
+    /// The step of this name, after those whose output it reads and that is gone by now.
+    pub fn with_its_input(&self, name: &str) -> Vec<&Step> {
+        let Some(index) = self.measured.iter().position(|step| step.name == name) else {
+            return Vec::new();
+        };
+        let earlier = match self.measured[index].recipe {
+            Recipe::Recommend { round, .. } => &self.reruns[index - round as usize..index],
+            _ => &[],
+        };
+        earlier.iter().chain([&self.measured[index]]).collect()
     }
 
     /// Every benchmark and repeat, in the order of a run that may stop early.
@@ -143,8 +174,8 @@ impl Schedule {
                     && round.previous().is_some()
                     && is_done(&self.measured[index - 1])
                 {
-                    let earlier = &self.reruns[index - round as usize..index];
-                    remaining.extend(earlier.iter().map(|step| (step, repeat)));
+                    let chain = self.with_its_input(&step.name);
+                    remaining.extend(chain[..round as usize].iter().map(|step| (*step, repeat)));
                 }
                 if run.selection.is_none() || step.role != Role::Benchmark {
                     remaining.push((step, repeat));
@@ -160,9 +191,23 @@ mod tests {
     use super::*;
 
     #[test]
+    fn copies_of_a_task_are_adjacent_and_read_files_of_their_own() {
+        let suite = Suite::find(std::path::Path::new("standard")).unwrap();
+        let [one, three] = [1, 3].map(|copies| Schedule::new(&suite, 1, copies));
+        for (plain, filled) in one.measured.iter().zip(&three.measured) {
+            let map = |step: &Step, at: usize| (step.files[at].records, step.map_computations[at]);
+            for task in 0..6 {
+                assert_eq!(map(filled, task), map(plain, task / 3));
+                assert_eq!(filled.reduce_computations[task], plain.reduce_computations[task / 3]);
+            }
+            assert_eq!(BTreeSet::from_iter(filled.files.iter().map(|file| file.number)).len(), 6);
+        }
+    }
+
+    #[test]
     fn a_resumed_chain_makes_its_lost_input_again() {
         let suite = Suite::parse(include_str!("../../specs/suites/recommender.yaml")).unwrap();
-        let schedule = Schedule::new(&suite, 1);
+        let schedule = Schedule::new(&suite, 1, 1);
         let stored = include_str!("../../tests/fixtures/formats/run-v1/run.json");
         let mut run: Run = serde_json::from_str(stored).unwrap();
         let done = |step: &Step| crate::trace::RunJob {

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use super::measure::{Observer, RunSummary};
 use super::stopping::Agreement;
-use crate::bench::{self, Measured, Performed, Quality, Schedule, Step};
+use crate::bench::{self, Measured, Performed, Quality, Reruns, Schedule, Step, filling};
 use crate::cluster::lease::Held;
 use crate::cluster::{self, Cluster, interrupt};
 use crate::error::{Error, Result};
 use crate::store::run::RunDirectory;
-use crate::trace::{Role, Selection};
+use crate::trace::{Role, RunJob, Selection};
 use crate::units::Seconds;
 use crate::warning::{Warning, WarningKind};
 
@@ -20,9 +20,10 @@ const MOST_LOSSES: usize = 3;
 pub struct Lane<'a> {
     index: usize,
     directory: &'a mut RunDirectory,
-    schedule: &'a Schedule,
+    schedule: Schedule,
     agreement: &'a Agreement,
-    steps: VecDeque<(&'a Step, u32)>,
+    steps: VecDeque<(Step, u32)>,
+    reruns: Reruns,
     taken: usize,
     lease: Option<Held>,
     cluster: Option<Box<dyn Cluster>>,
@@ -43,10 +44,11 @@ impl<'a> Lane<'a> {
     pub fn new(
         index: usize,
         directory: &'a mut RunDirectory,
-        schedule: &'a Schedule,
         agreement: &'a Agreement,
+        reruns: Reruns,
     ) -> Self {
-        let (steps, warnings) = (steps_left(schedule, directory), Vec::new());
+        let schedule = Schedule::of(directory);
+        let (steps, warnings) = (steps_left(&schedule, directory), Vec::new());
         let (lease, cluster, failure) = (None, None, None);
         Self {
             index,
@@ -54,6 +56,7 @@ impl<'a> Lane<'a> {
             schedule,
             agreement,
             steps,
+            reruns,
             taken: 0,
             lease,
             cluster,
@@ -95,6 +98,36 @@ impl<'a> Lane<'a> {
         self.attempt(|lane| lane.run_job(observer));
         self.attempt(Self::judge_precision);
         self.attempt(|lane| lane.stop_if_agreed(observer));
+        if self.steps.is_empty() && self.failure.is_none() {
+            self.queue_rerun(observer);
+        }
+    }
+
+    /// Reruns come last, so that they can only use time that the suite has left over.
+    fn queue_rerun(&mut self, observer: &dyn Observer) {
+        let (Some(held), Some(_)) = (&self.lease, &self.cluster) else { return };
+        let (run, time_left) = (&self.directory.run, Seconds(held.lease.seconds_left() as f64));
+        let time_needed =
+            |job: &RunJob| job.elapsed_s * self.schedule.with_its_input(&job.name).len() as f64;
+        let Some(job) = self.reruns.next(run, time_left, time_needed) else { return };
+        let steps = self.schedule.with_its_input(&job.name);
+        let Some(label) = steps.last().map(|step| step.label()) else { return };
+        let share = job.steal.unwrap_or_default() * 100.0;
+        let reason = format!("the hypervisor took {share:.0}% of the CPU during {label}");
+        tracing::info!(platform = self.name(), %time_left, "{reason}");
+        observer.status(self.index, &format!("{reason}; running it again"));
+        self.steps.extend(steps.into_iter().map(|step| (step.clone(), job.repeat)));
+        observer.jobs_left(self.index, self.steps.len());
+    }
+
+    /// The run is whole without its reruns, so one that fails only ends them.
+    fn give_up_reruns(&mut self, label: &str, cause: &str) -> Result<()> {
+        interrupt::check()?;
+        let text = format!("{label} could not be run again, so its first result stays: {cause}");
+        self.warnings.push(Warning::new(WarningKind::StolenCpu, text).about_platform(self.name()));
+        self.steps.clear();
+        self.cluster = None;
+        Ok(())
     }
 
     fn judge_precision(&mut self) -> Result<()> {
@@ -142,13 +175,17 @@ impl<'a> Lane<'a> {
         let directory = &mut *self.directory;
         let provider = cluster::provider(&directory.spec)?;
         let held = self.lease.insert(Held::record(&*provider, &directory.spec.name, ttl)?);
+        tracing::info!(platform = directory.spec.name, lease = held.lease.id, %ttl, "provisioning");
         let say = |message: &str| observer.status(self.index, message);
         let cluster =
             self.cluster.insert(provider.provision(&held.lease, &directory.logs(), &say)?);
         self.warnings.extend(cluster.warnings());
-        let run = &mut directory.run;
+        bench::require_tools(&directory.suite, &**cluster)?;
+        let (run, suite) = (&mut directory.run, &directory.suite);
         if !run.jobs.iter().any(|job| job.role.is_measured()) {
             (run.platform, run.workers) = (Some(cluster.platform().clone()), cluster.workers());
+            let copies = filling::copies(suite, cluster.platform(), run.workers);
+            run.copies = suite.fill_cluster.then_some(copies);
         }
         let changes = run.platform.iter().flat_map(|first| first.differences(cluster.platform()));
         let changes = changes.collect::<Vec<_>>().join("; ");
@@ -158,6 +195,11 @@ impl<'a> Lane<'a> {
             ))
             .remedy("restore it, or start a new run"));
         }
+        // Only now is the cluster's size known.
+        self.schedule = Schedule::of(directory);
+        self.steps = steps_left(&self.schedule, directory);
+        let (jobs, copies) = (self.steps.len(), self.schedule.copies);
+        tracing::info!(platform = directory.spec.name, jobs, copies, "the cluster is ready");
         directory.save()
     }
 
@@ -171,9 +213,18 @@ impl<'a> Lane<'a> {
             if repeat > 1 { format!("{}, repeat {repeat}", step.label()) } else { step.label() };
         let progress = |fraction| observer.job_progress(self.index, fraction);
         observer.status(self.index, &label);
-        let performed = bench::perform((step, repeat), &mut **cluster, self.directory, &progress);
-        match performed.map_err(|error| error.at(&label))? {
+        let performed = bench::perform((&step, repeat), &mut **cluster, self.directory, &progress);
+        let performed = match performed {
+            Err(error) if self.reruns.have_begun() => {
+                return self.give_up_reruns(&label, &error.cause);
+            }
+            performed => performed.map_err(|error| error.at(&label))?,
+        };
+        match performed {
             Performed::Took(duration) => observer.job_finished(self.index, &label, duration),
+            Performed::Discarded(nodes) if self.reruns.have_begun() => {
+                self.give_up_reruns(&label, &format!("the cluster lost {nodes}"))?;
+            }
             Performed::Discarded(nodes) => {
                 self.losses += 1;
                 let loss = format!("{label} was discarded, since the cluster lost {nodes}");
@@ -187,7 +238,7 @@ impl<'a> Lane<'a> {
                 let warning = Warning::new(WarningKind::LostNode, format!("{loss}, and repeated."));
                 self.warnings.push(warning.about_platform(self.name()));
                 // The input may have gone with the node, and its replacement is cold.
-                self.steps = steps_left(self.schedule, self.directory);
+                self.steps = steps_left(&self.schedule, self.directory);
                 observer.jobs_left(self.index, self.steps.len());
             }
         }
@@ -228,10 +279,11 @@ impl<'a> Lane<'a> {
     }
 }
 
-fn steps_left<'a>(schedule: &'a Schedule, directory: &RunDirectory) -> VecDeque<(&'a Step, u32)> {
+fn steps_left(schedule: &Schedule, directory: &RunDirectory) -> VecDeque<(Step, u32)> {
     let remaining = schedule.remaining(&directory.run);
     let preparation = schedule.preparation.iter().filter(|_| !remaining.is_empty());
-    preparation.map(|step| (step, 1)).chain(remaining.iter().copied()).collect()
+    let steps = preparation.map(|step| (step, 1)).chain(remaining.iter().copied());
+    steps.map(|(step, repeat)| (step.clone(), repeat)).collect()
 }
 
 /// A run that went through its whole suite without reaching the precision asked for.

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::lane::{Ended, Lane};
 use super::stopping::Agreement;
-use crate::bench::{Quality, Schedule, attachments, estimate};
+use crate::bench::{Quality, Reruns, Schedule, attachments, estimate};
 use crate::cluster::{self, Check, interrupt};
 use crate::error::{Error, Result};
 use crate::spec::{ClusterSpec, Suite};
@@ -46,13 +46,14 @@ pub struct RunSummary {
 
 pub fn examine(spec: &ClusterSpec, suite: &Suite) -> Result<Vec<Check>> {
     attachments::of(suite)?;
+    Reruns::from_environment()?;
     let starts_workers = spec.provider == ProviderKind::Local || spec.rents_nodes();
     if suite.network.is_some() && starts_workers && spec.workers < 2 {
         return Err(Error::input("the network benchmark needs two workers")
             .at(&spec.name)
             .remedy("raise `workers`, or remove the suite's `network`"));
     }
-    let data = estimate::disk_space(&Schedule::new(suite, spec.workers), spec);
+    let data = estimate::disk_space(&Schedule::planned(suite, spec), spec);
     Ok(cluster::provider(spec)?.examine(data))
 }
 
@@ -61,7 +62,7 @@ pub fn require_ready(spec: &ClusterSpec, suite: &Suite) -> Result<()> {
 }
 
 pub fn is_finished(directory: &RunDirectory) -> bool {
-    Schedule::new(&directory.suite, directory.run.workers).remaining(&directory.run).is_empty()
+    Schedule::of(directory).remaining(&directory.run).is_empty()
 }
 
 /// Makes a directory for each spec: `out` itself for one, and one below it for each of several.
@@ -91,6 +92,7 @@ pub fn create(
             started: EpochMillis(jiff::Timestamp::now().as_millisecond()),
             platform: None,
             workers: spec.workers,
+            copies: None,
             jobs: Vec::new(),
             selection: selection.cloned(),
         };
@@ -108,15 +110,13 @@ pub fn complete(
 ) -> Result<Outcome> {
     let _locks = directories.iter().map(RunDirectory::lock).collect::<Result<Vec<_>>>()?;
     interrupt::catch()?;
-    let schedules: Vec<Schedule> = directories
-        .iter()
-        .map(|directory| Schedule::new(&directory.suite, directory.run.workers))
-        .collect();
+    let reruns = Reruns::from_environment()?;
     let several = directories.len() > 1;
     let agreement = Agreement::among(directories.len());
-    let lanes: Vec<Lane> = std::iter::zip(directories, &schedules)
+    let lanes: Vec<Lane> = directories
+        .iter_mut()
         .enumerate()
-        .map(|(index, (directory, schedule))| Lane::new(index, directory, schedule, &agreement))
+        .map(|(index, directory)| Lane::new(index, directory, &agreement, reruns.clone()))
         .collect();
     let sizes: Vec<_> = lanes.iter().map(|lane| (lane.name(), lane.jobs_left())).collect();
     observer.begin(&sizes);

@@ -74,7 +74,7 @@ fn read(path: &Path) -> Result<Measurement> {
 
 /// The first benchmark that a run lacks.
 fn lacks(directory: &RunDirectory) -> Option<String> {
-    let schedule = Schedule::new(&directory.suite, directory.run.workers);
+    let schedule = Schedule::of(directory);
     let remaining = schedule.remaining(&directory.run);
     let (step, repeat) = remaining.into_iter().find(|(step, _)| step.role == Role::Benchmark)?;
     Some(if repeat > 1 { format!("repeat {repeat} of {}", step.label()) } else { step.label() })

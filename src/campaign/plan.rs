@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::bench::{Schedule, Step, estimate};
+use crate::bench::{Schedule, Step, estimate, filling};
 use crate::decide::cost::{Cost, cost};
 use crate::decide::prices::PriceList;
 use crate::spec::{ClusterSpec, Suite};
@@ -14,6 +14,8 @@ pub struct Plan {
     pub platform: String,
     pub suite: String,
     pub repeats: u32,
+    /// What a worker is taken to have, if the suite fills a cluster whose size the spec omits.
+    pub assumed_vcpus: Option<u32>,
     pub benchmarks: Vec<PlannedJob>,
     pub applications: Vec<PlannedJob>,
     pub disk_bytes: Bytes,
@@ -47,7 +49,7 @@ fn remote_overhead(schedule: &Schedule, spec: &ClusterSpec) -> Seconds {
 
 impl Plan {
     pub fn new(spec: &ClusterSpec, suite: &Suite, prices: Option<&PriceList>) -> Self {
-        let schedule = Schedule::new(suite, spec.workers);
+        let schedule = Schedule::planned(suite, spec);
         let planned = |step: &Step| {
             let (map_selectivity, reduce_selectivity) =
                 (step.role == Role::Benchmark).then(|| step.selectivities()).unzip();
@@ -65,10 +67,12 @@ impl Plan {
             schedule.measured.iter().partition(|step| step.role == Role::Benchmark);
         let estimate_s = estimate::run_time(&schedule, spec) + remote_overhead(&schedule, spec);
         let cost = cost(&spec.platform(), prices, spec.workers, estimate_s);
+        let is_sized = filling::tasks_to_fill_a_node(&filling::expected_platform(spec)).is_some();
         Self {
             platform: spec.name.clone(),
             suite: suite.name.clone(),
             repeats: suite.repeats,
+            assumed_vcpus: (suite.fill_cluster && !is_sized).then_some(filling::ASSUMED_VCPUS),
             benchmarks: benchmarks.into_iter().map(planned).collect(),
             applications: others.into_iter().map(planned).collect(),
             disk_bytes: estimate::disk_space(&schedule, spec),

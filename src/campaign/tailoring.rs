@@ -15,7 +15,7 @@ use crate::units::{Bytes, Unit};
 /// Reduces may have too few records for their JVM to warm up.
 pub fn calibrate(path: &Path) -> Result<Calibration> {
     let run = RunDirectory::open(path)?;
-    let (measured, schedule) = (Measured::read(&run)?, Schedule::new(&run.suite, run.run.workers));
+    let (measured, schedule) = (Measured::read(&run)?, Schedule::of(&run));
     let mut points = Vec::new();
     let computes_fibonacci = |step: &&Step| matches!(step.recipe, Recipe::Microbenchmark { .. });
     for step in schedule.measured.iter().filter(computes_fibonacci) {

@@ -109,6 +109,7 @@ impl JvmBuild {
     fn run_maven(&self, project: &Path) -> Result<()> {
         let log_path = project.join("maven.log");
         let log = File::create(&log_path).map_err(|error| Error::unwritable(&log_path, error))?;
+        tracing::info!(hadoop = self.hadoop, into = %self.directory.display(), "waiting for Maven");
         let status = Command::new("mvn")
             .args(["--batch-mode", "--quiet", "-Dmaven.test.skip", "package"])
             .arg(format!("-Dhadoop.version={}", self.hadoop))

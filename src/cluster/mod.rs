@@ -14,6 +14,7 @@ mod settings;
 pub mod ssh;
 mod tags;
 pub mod terraform;
+mod trial;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -67,6 +68,9 @@ pub trait Cluster: Send {
     fn platform(&self) -> &Platform;
 
     fn workers(&self) -> u32;
+
+    /// What its first job reported.
+    fn trial(&self) -> &Replies;
 
     /// What was found that makes its samples less trustworthy.
     fn warnings(&self) -> Vec<Warning> {

@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 
 pub const FILE: &str = "replies";
 
+#[derive(Default)]
 pub struct Replies(pub String);
 
 impl Replies {

@@ -90,8 +90,7 @@ pub fn of_jobs(spec: &ClusterSpec, sharing: Sharing) -> Properties {
         ("yarn.app.mapreduce.am.resource.mb", mib(sharing.master_memory)),
         ("dfs.replication", spec.hadoop.replication.map(|copies| copies.to_string())),
         ("mapreduce.job.queuename", spec.hadoop.queue.clone()),
-        ("mapreduce.map.env.JAVA_HOME", task_java.clone()),
-        ("mapreduce.reduce.env.JAVA_HOME", task_java),
+        ("bakeoff.java.home", task_java),
         ("bakeoff.redact", Some(crate::spec::secrets::PATTERN.to_owned())),
     ];
     let mut all = spec.hadoop.properties.clone();

@@ -21,8 +21,14 @@ pub fn plan(plan: &Plan) -> String {
         ]
     };
     let header = ["job", "maps", "reduces", "input", "map out/in", "reduce out/in", "rough time"];
+    let assumption = plan.assumed_vcpus.map_or(String::new(), |vcpus| {
+        format!(
+            "The run fills every worker that it finds. This plan assumes {vcpus} vCPUs on each; \
+             state `workers` and node.vcpus for a better one.\n"
+        )
+    });
     format!(
-        "Suite {} on {}, each job {} time(s), after generating input and a warm-up:\n\n{}\n\
+        "Suite {} on {}, each job {} time(s), after generating input and a warm-up:\n\n{}\n{assumption}\
          Time  about {} (a rough guess from nominal speeds, not a measurement)\n\
          Disk  up to {}\n{}",
         plan.suite,

@@ -24,7 +24,8 @@ const MAX_SELECTIVITY: f64 = 100.0;
 const MAX_COMPUTATION: u32 = 100_000_000;
 const INPUT_SIZES: std::ops::RangeInclusive<Bytes> = Bytes(1000)..=Bytes(1 << 40);
 
-pub const BUILT_IN_SUITES: [(&str, &str); 5] = [
+pub const BUILT_IN_SUITES: [(&str, &str); 6] = [
+    ("standard", include_str!("../../specs/suites/standard.yaml")),
     ("quick", include_str!("../../specs/suites/quick.yaml")),
     ("full", include_str!("../../specs/suites/full.yaml")),
     ("paper", include_str!("../../specs/suites/paper.yaml")),
@@ -49,6 +50,10 @@ pub struct Suite {
     /// Reduce tasks in each benchmark.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reduces: u32,
+    /// Whether each benchmark runs copies of its maps and reduces, enough to give every vCPU or
+    /// container of the cluster a map.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fill_cluster: bool,
     /// How often each job runs.
     #[serde(default = "one")]
     pub repeats: u32,
@@ -125,9 +130,10 @@ impl Suite {
         match BUILT_IN_SUITES.iter().find(|(name, _)| named.as_os_str().eq_ignore_ascii_case(name))
         {
             Some((_, text)) => Self::parse(text),
-            None => Err(Error::input("there is no such suite")
-                .in_file(named)
-                .remedy("name a file, or one of quick, varied, full, paper and applications")),
+            None => Err(Error::input("there is no such suite").in_file(named).remedy(format!(
+                "name a file, or one of {}",
+                BUILT_IN_SUITES.map(|(name, _)| name).join(", ")
+            ))),
         }
     }
 
@@ -171,7 +177,7 @@ impl Suite {
             return Ok(());
         }
         Err(Error::input(format!("suite {} has no benchmarks", self.name)).remedy(
-            "use one that has, such as `varied`; `inspect` reads other jobs' histories, \
+            "use one that has, such as `standard`; `inspect` reads other jobs' histories, \
              and `fit --samples` takes samples",
         ))
     }
@@ -198,6 +204,12 @@ impl Suite {
         {
             self.check_benchmarks()?;
         }
+        require(
+            !self.fill_cluster || self.benchmarks() > 0,
+            "fill_cluster",
+            "it applies to benchmarks, and the suite has none",
+            "remove it, and give each job its own number of tasks",
+        )?;
         self.check_other_jobs()?;
         require(
             self.job_timeout.0.0 >= 1.0,
@@ -287,6 +299,7 @@ impl Suite {
             [
                 ("maps", suite.maps.to_string()),
                 ("reduces", suite.reduces.to_string()),
+                ("fill_cluster", suite.fill_cluster.to_string()),
                 ("input_sizes", format!("[{}]", sizes.join(", "))),
                 ("map_computations", format!("{:?}", suite.map_computations)),
                 ("map_selectivities", format!("{:?}", suite.map_selectivities)),

@@ -14,6 +14,9 @@ pub struct Run {
     /// The hardware and software that were found; `None` until a cluster has come up.
     pub platform: Option<Platform>,
     pub workers: u32,
+    /// How many times each benchmark runs each of the suite's tasks, if the suite fills a cluster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copies: Option<u32>,
     /// Every job that finished and passed its checks, in order.
     pub jobs: Vec<RunJob>,
     /// `None` for every benchmark of the suite, in its own order.
@@ -98,4 +101,10 @@ pub struct RunJob {
     pub steal: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub network: Option<NetworkRates>,
+}
+
+impl RunJob {
+    pub fn is(&self, name: &str, repeat: u32) -> bool {
+        self.name == name && self.repeat == repeat
+    }
 }

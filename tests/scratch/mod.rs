@@ -30,7 +30,9 @@ impl Scratch {
                 arguments.split(' ').map(|word| word.replace("$REPO", env!("CARGO_MANIFEST_DIR"))),
             )
             .current_dir(self.0.path())
-            .env("BAKEOFF_STATE", self.path("state"));
+            .env("BAKEOFF_STATE", self.path("state"))
+            // A busy host must not change which jobs a test runs.
+            .env("BAKEOFF_MAX_STEAL", "100%");
         // `gc` would otherwise search the real AWS account of whoever runs the tests.
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("AWS_")) {
             command.env_remove(name);

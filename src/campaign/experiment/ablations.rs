@@ -53,7 +53,7 @@ impl Study<'_> {
 
     fn schedule(&self) -> Schedule {
         let directory = self.benchmarks[0].directory;
-        Schedule::new(&directory.suite, directory.run.workers)
+        Schedule::of(directory)
     }
 
     /// `whole` is the unchanged model, and `its_cases` what it predicts.

@@ -15,7 +15,7 @@ use crate::cluster::jvm_build::JvmBuild;
 use crate::cluster::lease::Lease;
 use crate::cluster::settings::{LEASE_MARK, OPEN_JAVA_LANG};
 use crate::cluster::{
-    ATTACHED, Attachment, Cluster, Execution, Replies, Submission, hadoop_xml, interrupt,
+    ATTACHED, Attachment, Cluster, Execution, Replies, Submission, hadoop_xml, interrupt, trial,
 };
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
@@ -37,6 +37,7 @@ pub struct Daemon {
     requests: ChildStdin,
     replies: Receiver<String>,
     served: u32,
+    trial: Replies,
 }
 
 impl Daemon {
@@ -81,12 +82,52 @@ impl Daemon {
             requests,
             replies,
             served: 0,
+            trial: Replies::default(),
         };
         let ready = daemon.wait_for("ready", "HDFS and YARN to start", START_TIMEOUT, |_, _| {})?;
         let (release, native) = ready.split_once(' ').unwrap_or((&ready, ""));
         daemon.platform.software.hadoop = Some(release.to_owned());
         daemon.platform.software.native_libraries = native.parse().ok();
         Ok(daemon)
+    }
+
+    pub fn run_trial(&mut self, logs: &Path) -> Result<()> {
+        self.trial = trial::run(&self.lease.clone(), logs, |submission| self.ask(submission))?;
+        Ok(())
+    }
+
+    fn ask(&mut self, submission: Submission) -> Result<Replies> {
+        let Submission { job, attachments, timeout, into, progress } = submission;
+        self.served += 1;
+        let name = format!("request-{}", self.served);
+        let request = self.directory.join(&name);
+        file::write(&request.join("request.xml"), hadoop_xml::text(job))?;
+        for Attachment { name, path } in attachments {
+            let copy = request.join(ATTACHED).join(name);
+            let copied =
+                fs::create_dir_all(copy.with_file_name("")).and_then(|()| fs::copy(path, copy));
+            copied.map_err(|error| Error::unreadable(path, error))?;
+        }
+        // If the JVM is gone, waiting for it says why.
+        let _ = writeln!(self.requests, "{name}");
+        let mut replies = String::new();
+        self.wait_for("done", "the job", timeout, |word, value| match (word, value.parse()) {
+            ("progress", Ok(fraction)) => progress(fraction),
+            _ => replies += &format!("{word} {value}\n"),
+        })?;
+        let harvest = || -> io::Result<()> {
+            fs::create_dir_all(into)?;
+            for entry in fs::read_dir(&request)? {
+                let name = entry?.file_name();
+                if name.to_string_lossy().starts_with("job_") {
+                    fs::copy(request.join(&name), into.join(&name))?;
+                    File::open(into.join(&name))?.sync_all()?;
+                }
+            }
+            Ok(())
+        };
+        harvest().map_err(|error| Error::unwritable(into, error))?;
+        Ok(Replies(replies))
     }
 
     /// Returns the rest of the reply that starts with `word`, and passes on those before it.
@@ -97,6 +138,7 @@ impl Daemon {
         timeout: Seconds,
         mut other: impl FnMut(&str, &str),
     ) -> Result<String> {
+        tracing::debug!(%timeout, log = %self.log.display(), "waiting for {awaited}");
         let began = Instant::now();
         let failure = |cause: String| {
             Error::infrastructure(cause).remedy(format!("Hadoop's log is {}", self.log.display()))
@@ -161,38 +203,12 @@ impl Cluster for Daemon {
         self.workers
     }
 
+    fn trial(&self) -> &Replies {
+        &self.trial
+    }
+
     fn execute(&mut self, submission: Submission) -> Result<Execution> {
-        let Submission { job, attachments, timeout, into, progress } = submission;
-        self.served += 1;
-        let name = format!("request-{}", self.served);
-        let request = self.directory.join(&name);
-        file::write(&request.join("request.xml"), hadoop_xml::text(job))?;
-        for Attachment { name, path } in attachments {
-            let copy = request.join(ATTACHED).join(name);
-            let copied =
-                fs::create_dir_all(copy.with_file_name("")).and_then(|()| fs::copy(path, copy));
-            copied.map_err(|error| Error::unreadable(path, error))?;
-        }
-        // If the JVM is gone, waiting for it says why.
-        let _ = writeln!(self.requests, "{name}");
-        let mut replies = String::new();
-        self.wait_for("done", "the job", timeout, |word, value| match (word, value.parse()) {
-            ("progress", Ok(fraction)) => progress(fraction),
-            _ => replies += &format!("{word} {value}\n"),
-        })?;
-        let harvest = || -> io::Result<()> {
-            fs::create_dir_all(into)?;
-            for entry in fs::read_dir(&request)? {
-                let name = entry?.file_name();
-                if name.to_string_lossy().starts_with("job_") {
-                    fs::copy(request.join(&name), into.join(&name))?;
-                    File::open(into.join(&name))?.sync_all()?;
-                }
-            }
-            Ok(())
-        };
-        harvest().map_err(|error| Error::unwritable(into, error))?;
-        Ok(Execution::Finished(Replies(replies)))
+        self.ask(submission).map(Execution::Finished)
     }
 }
 

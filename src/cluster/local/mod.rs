@@ -15,7 +15,7 @@ use std::time::Duration;
 use super::jvm_build::{DEFAULT_HADOOP, JvmBuild};
 use super::lease::{Lease, Resources};
 use super::settings::sharing;
-use super::{Check, Cluster, Provider, hadoop_xml};
+use super::{Check, Cluster, Provider, hadoop_xml, trial};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
 use crate::store::file;
@@ -99,7 +99,10 @@ impl Provider for Local {
         let properties = settings::properties(&self.spec, &platform, &jdk, &build, &lease.id);
         file::write(&directory.join("cluster.xml"), hadoop_xml::text(&properties))?;
         say("starting HDFS and YARN");
-        Ok(Box::new(Daemon::start(&self.spec, platform, lease, directory, &build, logs)?))
+        let mut daemon = Daemon::start(&self.spec, platform, lease, directory, &build, logs)?;
+        say(trial::STATUS);
+        daemon.run_trial(logs)?;
+        Ok(Box::new(daemon))
     }
 }
 

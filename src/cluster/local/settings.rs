@@ -51,8 +51,7 @@ pub fn properties(
         ("dfs.replication", platform.replication.unwrap_or(1).to_string()),
         ("mapreduce.application.classpath", build.class_path().display().to_string()),
         ("yarn.app.mapreduce.am.command-opts", master_options),
-        ("mapreduce.map.env.JAVA_HOME", jdk.home.display().to_string()),
-        ("mapreduce.reduce.env.JAVA_HOME", jdk.home.display().to_string()),
+        ("bakeoff.java.home", jdk.home.display().to_string()),
         ("bakeoff.map.java.opts", spec.jvm.options.join(" ")),
         ("bakeoff.reduce.java.opts", spec.jvm.options.join(" ")),
     ]));

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::lease::Lease;
 use super::{
     Attachment, Cluster, Execution, Properties, Replies, Submission, hadoop_xml, replies, settings,
-    usable_by_yarn,
+    trial, usable_by_yarn,
 };
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
@@ -21,8 +21,6 @@ use survey::Survey;
 pub const MAIN_CLASS: &str = "bakeoff.driver.OneRequest";
 pub const REQUEST_FILE: &str = "request.xml";
 
-/// A busy queue may keep even the smallest job waiting.
-const SURVEY_TIMEOUT: Seconds = Seconds(3600.0);
 /// How long the driver waits for workers that have not yet joined, or are being replaced.
 const WORKER_WAIT: Seconds = Seconds(600.0);
 /// The driver kills a job that is late; the courier waits this much longer to hear of it.
@@ -58,6 +56,7 @@ pub struct Remote {
     served: u32,
     platform: Platform,
     workers: u32,
+    trial: Replies,
     warnings: Vec<Warning>,
 }
 
@@ -93,22 +92,17 @@ impl Remote {
             served: 0,
             platform: spec.platform(),
             workers: spec.workers,
+            trial: Replies::default(),
             warnings: Vec::new(),
         };
-        let job = settings::properties([("bakeoff.job", "survey")]);
-        let into = logs.join(format!("survey-{}", lease.id));
-        let surveyed = remote.ask(Submission {
-            job: &job,
-            attachments: &[],
-            timeout: SURVEY_TIMEOUT,
-            into: &into,
-            progress: &|_| {},
-        });
-        let survey = surveyed.and_then(|replies| Survey::read(&replies));
+        remote.trial = trial::run(lease, logs, |submission| remote.ask(submission))?;
+        let survey = Survey::read(&remote.trial);
         let survey = survey.map_err(|error| error.at("the survey of the workers"))?;
         survey.require_like(spec, site.borrowed)?;
         remote.platform = survey.platform(spec);
         remote.workers = survey.workers;
+        let Platform { hardware, sharing, .. } = &remote.platform;
+        tracing::info!(workers = remote.workers, ?hardware, ?sharing, "surveyed the workers");
         remote.warnings = survey.warnings(spec, site.borrowed);
         Ok(remote)
     }
@@ -130,6 +124,12 @@ impl Remote {
             timeout: (timeout + WORKER_WAIT).min(left) + REPORTING,
             into,
         };
+        tracing::debug!(
+            request = errand.name,
+            job = job.get("bakeoff.job"),
+            timeout = %errand.timeout,
+            "waiting for the cluster's client to serve a request"
+        );
         let carried = self.courier.carry(&errand, progress);
         // It may hold the spec's secrets.
         let _ = fs::remove_file(into.join(REQUEST_FILE));
@@ -169,6 +169,10 @@ impl Cluster for Remote {
 
     fn workers(&self) -> u32 {
         self.workers
+    }
+
+    fn trial(&self) -> &Replies {
+        &self.trial
     }
 
     fn warnings(&self) -> Vec<Warning> {

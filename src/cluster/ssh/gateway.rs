@@ -9,7 +9,7 @@ use super::script::Script;
 use crate::cluster::Replies;
 use crate::cluster::lease::{Lease, Resources};
 use crate::cluster::remote::{self, Remote, Site};
-use crate::cluster::{Check, Cluster, Provider, enough};
+use crate::cluster::{Check, Cluster, Provider, enough, trial};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
 use crate::units::{Bytes, Seconds};
@@ -102,7 +102,7 @@ impl Provider for Gateway {
         ];
         plot.occupy(&mut connection, lease)?;
         payload.deliver(&mut connection, &plot, &files)?;
-        say("surveying the workers");
+        say(trial::STATUS);
         let courier = Box::new(SshCourier { connection, plot });
         Ok(Box::new(Remote::open(&self.spec, lease, courier, Site { data, borrowed: true }, logs)?))
     }

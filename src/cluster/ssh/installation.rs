@@ -10,7 +10,7 @@ use super::site::Site;
 use super::{Claim, on_each};
 use crate::cluster::lease::{Lease, Resources};
 use crate::cluster::remote::{self, Remote};
-use crate::cluster::{Check, Cluster, Provider};
+use crate::cluster::{Check, Cluster, Provider, trial};
 use crate::error::Result;
 use crate::spec::ClusterSpec;
 use crate::units::{Bytes, Seconds};
@@ -89,7 +89,7 @@ impl Installation {
         let workers = connections.iter_mut().enumerate().skip(usize::from(!probes.master_works));
         on_each(workers, |(index, connection)| connection.text(&start(index, WORKER_SERVERS, "")))?;
 
-        say("surveying the workers");
+        say(trial::STATUS);
         let courier = SshCourier { connection: claim.host(0)?.connect()?, plot: plot(0) };
         let place = remote::Site { data: format!("bakeoff-{}", lease.id), borrowed: false };
         let opened = Remote::open(spec, lease, Box::new(courier), place, logs).or_else(|error| {

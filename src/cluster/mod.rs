@@ -2,6 +2,7 @@
 
 mod ec2;
 pub mod emr;
+mod hadoop_release;
 mod hadoop_xml;
 pub mod interrupt;
 pub mod jvm_build;

@@ -181,7 +181,7 @@ fn ctrl_c_releases_everything_before_bakeoff_ends() {
     let _alone = MACHINE.lock();
     let scratch = cluster_files();
     let running =
-        run_until(&scratch, "run plain.yaml --suite suite.yaml --out run", "plain: generate");
+        run_until(&scratch, "run plain.yaml --suite suite.yaml --out run", "plain: surveying");
     eventually("a task starts", || a_task_runs(&scratch));
     assert!(
         Command::new("sh")
@@ -193,6 +193,17 @@ fn ctrl_c_releases_everything_before_bakeoff_ends() {
     let output = running.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("bakeoff resume run"));
+    assert_eq!(leftovers(&scratch), 0);
+}
+
+#[test]
+fn a_cluster_on_which_the_agent_fails_is_released_before_any_input_is_made() {
+    let _alone = MACHINE.lock();
+    let limit = "hadoop: {properties: {mapreduce.job.counters.max: 60}}";
+    let spec = format!("provider: local\nslots: 1\nlocal: {{directory: .}}\n{QUICK_JVM}\n{limit}");
+    let scratch = Scratch::with(&[("a.yaml", &spec)]);
+    scratch.fails("run a.yaml --out run", 1, &["the trial job", "mapreduce.job.counters.max"]);
+    assert_eq!(stored_run(&scratch, "run")["jobs"], Value::Array(Vec::new()));
     assert_eq!(leftovers(&scratch), 0);
 }
 

@@ -12,8 +12,10 @@ const LINES: usize = 1000;
 
 /// With input, and Hadoop's examples as a jar that knows nothing of bakeoff.
 fn with_jobs(suite: &str) -> Scratch {
+    // As on EMR's smaller nodes, the application master takes half of a worker.
+    let containers = "containers: {node_memory: 2 GiB, map: 1 GiB, application_master: 1 GiB}";
     let spec =
-        format!("provider: local\nworkers: 2\nslots: 1\nlocal: {{directory: .}}\n{QUICK_JVM}");
+        format!("provider: local\nworkers: 2\n{containers}\nlocal: {{directory: .}}\n{QUICK_JVM}");
     let mapper =
         "import sys\nfor line in sys.stdin:\n    print(sys.argv[1] + line[0], 1, sep='\\t')";
     let scratch =

@@ -14,6 +14,11 @@ use tempfile::TempDir;
 const INSIDE: &str = "BAKEOFF_TEST_INSIDE";
 /// Whatever was started in the namespaces ends with their first process.
 const UNSHARE: [&str; 6] = ["--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc"];
+/// Like the `setsid` of RHEL 7, it has no options.
+const OLD_SETSID: &str = r#"#!/bin/sh
+case $1 in -*) echo "setsid: invalid option $1" >&2; exit 1 ;; esac
+exec /usr/bin/setsid "$@"
+"#;
 
 pub fn shell(code: &str) -> String {
     let output = Command::new("bash").args(["-ec", code]).output().unwrap();
@@ -67,7 +72,8 @@ pub fn make_key(path: &Path) {
     shell(&format!("rm -f {0} {0}.pub; ssh-keygen -q -t ed25519 -N '' -f {0}", path.display()));
 }
 
-/// sshd reads `host_key` and `authorized_keys` in the host's directory anew for each connection.
+/// sshd reads `host_key` and `authorized_keys` in the host's directory anew for each connection,
+/// and `host_key-cert.pub` if there is one. Commands in its `bin` come before the machine's.
 pub struct Host {
     pub address: String,
     directory: TempDir,
@@ -86,10 +92,14 @@ impl Host {
         let settings = format!(
             "HostKey {here}/host_key\nAuthorizedKeysFile {here}/authorized_keys\nStrictModes no\n\
              PidFile none\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n\
-             SetEnv HOME={here}/home JAVA_HOME={java_home}\n"
+             HostCertificate {here}/host_key-cert.pub\n\
+             SetEnv HOME={here}/home JAVA_HOME={java_home} PATH={here}/bin:/usr/bin:/bin\n"
         );
         fs::write(directory.path().join("sshd_config"), settings).unwrap();
         shell(&format!("mkdir -p /run/sshd {here}/home; echo 'echo Welcome' >{here}/home/.bashrc"));
+        fs::create_dir(directory.path().join("bin")).unwrap();
+        fs::write(directory.path().join("bin/setsid"), OLD_SETSID).unwrap();
+        shell(&format!("chmod +x {here}/bin/setsid"));
         let boot = format!(
             "until ip address add {address}/24 dev eth0 2>/dev/null; do sleep 0.05; done
              ip link set eth0 up; ip link set lo up

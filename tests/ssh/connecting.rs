@@ -3,6 +3,9 @@
 use std::fs;
 use std::process::Command;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
 use super::Site;
 use super::hosts::{eventually, in_own_network, make_key, shell};
 
@@ -50,11 +53,79 @@ fn only_the_host_key_on_record_is_trusted() {
         site.complains(SPEC, "no host key is on record");
         assert_eq!(logins(), before);
 
+        let here = site.scratch.path("");
+        let (here, shown) = (here.display(), host.path("host_key.pub"));
+        shell(&format!("ssh-keygen -q -s {here}key -h -I h0 {}", shown.display()));
         site.write("config", &format!("StrictHostKeyChecking accept-new\n{config}"));
         assert_eq!(site.complaints(SPEC), "");
         assert!(host.known_as().starts_with(site.read("known hosts").trim()));
         site.write("config", &config);
         assert_eq!(site.complaints(SPEC), "");
+
+        site.write("config", &format!("RevokedHostKeys {here}revoked\n{config}"));
+        site.complains(SPEC, "RevokedHostKeys");
+        for revoke in ["cat KEY >revoked", "rm revoked; ssh-keygen -k -f revoked KEY"] {
+            shell(&format!("cd {here}; {}", revoke.replace("KEY", "key.pub")));
+            assert_eq!(site.complaints(SPEC), "");
+            shell(&format!("cd {here}; {}", revoke.replace("KEY", shown.to_str().unwrap())));
+            site.complains(SPEC, "its host key is revoked");
+        }
+    });
+}
+
+/// The file that `ssh-keygen -t ed25519-sk` writes. It holds only a handle, so no token is needed.
+fn key_on_a_token() -> String {
+    let field = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes(), bytes].concat();
+    let public = [field(b"sk-ssh-ed25519@openssh.com"), field(&[7; 32]), field(b"ssh:")].concat();
+    let mut private =
+        [vec![0; 8], public.clone(), vec![1], field(b"handle"), field(b""), field(b"")].concat();
+    private.extend(1..=(private.len().next_multiple_of(8) - private.len()) as u8);
+    let header = [field(b"none"), field(b"none"), field(b""), vec![0, 0, 0, 1]].concat();
+    let file = [b"openssh-key-v1\0".to_vec(), header, field(&public), field(&private)].concat();
+    let label = "OPENSSH PRIVATE KEY-----";
+    format!("-----BEGIN {label}\n{}\n-----END {label}\n", BASE64_STANDARD.encode(file))
+}
+
+#[test]
+fn a_jump_host_gets_a_users_whole_name_and_its_refusal_is_shown() {
+    in_own_network(|| {
+        let site = Site::start(2, "Host h0\nProxyJump ann@corp.example@h1:22", &[]);
+        site.write("spec.yaml", SPEC);
+        let phrases = ["ann@corp.example@192.0.2.11: Permission denied", "ControlMaster"];
+        site.scratch.fails("run spec.yaml --out run", 1, &phrases);
+        let log = fs::read_to_string(site.hosts[1].path("sshd.log")).unwrap();
+        assert!(log.contains("user ann@corp.example "), "{log}");
+    });
+}
+
+#[test]
+fn doctor_refuses_an_old_hadoop_and_shows_why_a_tool_fails() {
+    in_own_network(|| {
+        let site = Site::start(1, "", &[]);
+        let install = |name: &str, code: &str| {
+            let path = site.hosts[0].path("bin").join(name);
+            fs::write(&path, format!("#!/bin/sh\n{code}")).unwrap();
+            shell(&format!("chmod +x {}", path.display()));
+            path
+        };
+        let client = install("hadoop", "echo Hadoop 2.7.3");
+        let gateway =
+            format!("provider: ssh\nssh: {{config: config, gateway: h0, client: {client:?}}}");
+        site.complains(&gateway, "Hadoop 2.7.3 is too old");
+        site.complains(&format!("{SPEC}hadoop: {{version: 2.9.2}}"), "Hadoop 2.9.2 is too old");
+        let sum = shell(&format!(
+            "cd {}; mkdir hadoop-2.8.5; tar -czf a.tgz hadoop-2.8.5; sha512sum a.tgz | cut -c-128",
+            site.scratch.path("").display()
+        ));
+        let tarball = format!("{SPEC}hadoop: {{tarball: a.tgz, sha512: {}}}", sum.trim());
+        site.complains(&tarball, "Hadoop 2.8.5 is too old");
+
+        install("java", "echo version GLIBC_2.28 not found >&2; exit 1");
+        let home = site.hosts[0].path("");
+        site.complains(&format!("{SPEC}jvm: {{home: {home:?}}}"), "GLIBC_2.28 not found");
+        install("setsid", "echo not permitted here >&2; exit 1");
+        site.complains(SPEC, "not permitted here");
+        site.complains(&gateway, "not permitted here");
     });
 }
 
@@ -69,6 +140,12 @@ fn any_key_of_the_agent_logs_in() {
         let socket = here.join("agent");
         let mut agent = Command::new("ssh-agent").arg("-Da").arg(&socket).spawn().unwrap();
         eventually("the agent listens", || socket.exists());
+        site.write("token", &key_on_a_token());
+        shell(&format!(
+            "cd {}; chmod 600 token; SSH_AUTH_SOCK=agent ssh-add token",
+            here.display()
+        ));
+        site.complains(SPEC, "cannot use a FIDO security key");
         shell(&format!("cd {}; SSH_AUTH_SOCK=agent ssh-add first second", here.display()));
         assert_eq!(site.complaints(SPEC), "");
         agent.kill().unwrap();
@@ -108,7 +185,7 @@ fn gc_releases_a_version_1_lease_and_nothing_beside_it() {
         let site = Site::start(1, "", &[]);
         let id = "18f48ab0c1d2e3f4-338000";
         let start = |id: &str| {
-            let process = format!("BAKEOFF_LEASE={id} setsid -f sleep 1000 >/dev/null 2>&1");
+            let process = format!("(BAKEOFF_LEASE={id} setsid sleep 1000 &) >/dev/null 2>&1");
             let config = site.scratch.path("config");
             shell(&format!("ssh -F {} h0 'cd; mkdir bakeoff-{id}-0; {process}'", config.display()));
         };

@@ -7,7 +7,9 @@ mod hosts;
 mod scratch;
 
 mod connecting;
+mod release;
 mod running;
+mod versions;
 
 use std::fs;
 

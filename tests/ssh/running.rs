@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::Site;
 use super::hosts::{Host, eventually, in_own_network, shell};
+use super::release::tarball_keys;
 
-const SUITE: &str = "
+pub const SUITE: &str = "
 maps: 2
 reduces: 1
 input_sizes: [1 MB]
@@ -20,7 +21,7 @@ slow_start: 1
 ";
 
 /// Spares the two cores that all hosts share.
-const QUICK: &str = "
+pub const QUICK: &str = "
 jvm: {options: [-XX:TieredStopAtLevel=1, -XX:+UseSerialGC, -Xverify:none]}
 hadoop:
   properties:
@@ -33,7 +34,7 @@ hadoop:
 ";
 
 impl Site {
-    fn run(&self, name: &str) -> Child {
+    pub fn run(&self, name: &str) -> Child {
         let log = File::create(self.scratch.path(&format!("{name}.log"))).unwrap();
         let arguments = format!("run {name}.yaml --suite suite.yaml --out {name} --json --ttl 1h");
         self.scratch.command(&arguments).stdout(Stdio::piped()).stderr(log).spawn().unwrap()
@@ -47,7 +48,7 @@ impl Site {
         });
     }
 
-    fn finish(&self, name: &str, run: Child) -> Value {
+    pub fn finish(&self, name: &str, run: Child) -> Value {
         let output = run.wait_with_output().unwrap();
         assert!(output.status.success(), "{}", self.read(&format!("{name}.log")));
         serde_json::from_slice(&output.stdout).unwrap()
@@ -65,9 +66,10 @@ fn signal(name: &str, ids: &[String]) {
 
 #[test]
 fn an_installed_cluster_survives_cuts_lends_itself_and_leaves_nothing() {
+    let keys = QUICK.replace("hadoop:", &tarball_keys("3.4.2"));
     in_own_network(|| {
         let own = "provider: ssh\nslots: 1\nssh: {config: config, master: h0, workers: [h1, h2]}";
-        let files = [("own.yaml", &*format!("{own}{QUICK}")), ("suite.yaml", SUITE)];
+        let files = [("own.yaml", &*format!("{own}{keys}")), ("suite.yaml", SUITE)];
         let site = Site::start(4, "Host h0 h1 h2\nProxyJump h3", &files);
         let [master, first, second, jump] = &site.hosts[..] else { unreachable!() };
         for host in [master, first, second] {
@@ -109,6 +111,8 @@ fn an_installed_cluster_survives_cuts_lends_itself_and_leaves_nothing() {
 
         let model = site.scratch.json("fit own borrowed -o model.json");
         assert_eq!(model["phases"]["map"]["pairs"], 2);
+        let prediction = site.scratch.json("predict own --model model.json --nodes 10");
+        assert!(prediction["makespan"]["estimate_s"].as_f64().unwrap() > 0.0, "{prediction}");
         let here = site.scratch.path("");
         let settings = shell(&format!("cat {}own/histories/1-1/*_conf.xml", here.display()));
         assert!(settings.contains("$(touch hit); &lt;a &amp; 'b'"), "{settings}");
@@ -144,20 +148,11 @@ fn attach(site: &Site) {
 
 #[test]
 fn a_tarball_is_installed_and_ends_at_its_deadline_without_bakeoff() {
+    let tarball = tarball_keys("3.4.2");
     in_own_network(|| {
         let site = Site::start(1, "", &[("suite.yaml", SUITE)]);
-        // The release's layout, around the jars that Maven resolved.
-        let jar = site.scratch.json("agent")["jar"].as_str().unwrap().replace("bakeoff.jar", "lib");
-        let sum = shell(&format!(
-            "cd {}; mkdir -p hadoop-3/share/hadoop/common; ln -s {jar} hadoop-3/share/hadoop/common
-             tar -ch hadoop-3 | gzip -1 >release.tar.gz; sha512sum release.tar.gz | cut -c-128",
-            site.scratch.path("").display()
-        ));
         let spec = "provider: ssh\nslots: 1\nssh: {config: config, master: h0, workers: [h0]}";
-        site.write(
-            "own.yaml",
-            &format!("{spec}\nhadoop: {{tarball: release.tar.gz, sha512: {sum}}}"),
-        );
+        site.write("own.yaml", &format!("{spec}\n{tarball}"));
         let mut run = site.run("own");
         site.await_log("own", "surveying");
         run.kill().unwrap();

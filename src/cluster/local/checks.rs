@@ -4,7 +4,7 @@ use super::jdk::Jdk;
 use super::{Local, host};
 use crate::cluster::jvm_build::JvmBuild;
 use crate::cluster::settings::{self, SERVER_MEMORY};
-use crate::cluster::{Check, enough, usable_by_yarn};
+use crate::cluster::{Check, enough, hadoop_release, usable_by_yarn};
 use crate::error::{Error, Result};
 use crate::units::Bytes;
 
@@ -25,8 +25,7 @@ pub fn all(local: &Local, data: Bytes) -> Vec<Check> {
 }
 
 fn release(local: &Local) -> [u32; 3] {
-    let mut numbers = local.hadoop().split(['.', '-']).map(|part| part.parse().unwrap_or(0));
-    [(); 3].map(|()| numbers.next().unwrap_or(0))
+    hadoop_release::numbers(local.hadoop())
 }
 
 fn hadoop(local: &Local) -> Result<String> {

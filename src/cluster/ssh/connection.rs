@@ -53,6 +53,8 @@ impl Connection {
     }
 
     pub(super) fn bytes(&mut self, script: &Script) -> Result<Vec<u8>> {
+        // Its text stays out of the log, since variables and input may hold secrets.
+        tracing::debug!(host = self.host.name, "running a script to {}", script.purpose);
         let answer = self.persist(script).map_err(|error| error.at(&self.host.name))?;
         let start = answer.output.iter().position(|byte| *byte == 0).map_or(0, |mark| mark + 1);
         let output = &answer.output[start..];
@@ -86,6 +88,7 @@ impl Connection {
                     if error.fault == Fault::Infrastructure
                         && lost_at.get_or_insert_with(Instant::now).elapsed() < outage =>
                 {
+                    tracing::info!(host = self.host.name, "waiting to reconnect: {}", error.cause);
                     self.heed_interrupt()?;
                     std::thread::sleep(RECONNECT_PAUSE);
                 }

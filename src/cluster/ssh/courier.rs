@@ -14,8 +14,11 @@ use crate::units::Seconds;
 
 const FOLLOW: &str = include_str!("scripts/follow.sh");
 const ATTACH: &str = r#"mkdir -p "$OURS/$ERRAND"; tar -x --no-same-owner -f - -C "$OURS/$ERRAND""#;
+/// Standard error shares the channel, so tar's complaints must not meet its archive.
 const COLLECT: &str = r#"cd "$OURS/$ERRAND"
-tar -cf - --exclude=request.xml --exclude=ended --exclude=files -- * 2>/dev/null"#;
+said=$(tar -cf ../collected.tar --exclude=request.xml --exclude=ended --exclude=files -- * 2>&1) ||
+  fail "$said"
+cat ../collected.tar"#;
 const CLIENT_LOG: &str = "log";
 const LOG_LINES_SHOWN: usize = 6;
 

@@ -9,12 +9,13 @@ use super::script::Script;
 use crate::cluster::Replies;
 use crate::cluster::lease::{Lease, Resources};
 use crate::cluster::remote::{self, Remote, Site};
-use crate::cluster::{Check, Cluster, Provider, enough, trial};
+use crate::cluster::{Check, Cluster, Provider, enough, hadoop_release, trial};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
 use crate::units::{Bytes, Seconds};
 
 const WRITABLE: &str = r#"[[ -d $PARENT && -w $PARENT ]] || fail "cannot write in $PARENT""#;
+const TOOLS: &str = "require_tools";
 const VERSION: &str = r#"as_logged_in "$CLIENT" version"#;
 /// It takes a Kerberos ticket to ask, so this checks that too.
 const SPACE: &str = r#"as_logged_in "$CLIENT" fs -df / 2>&1"#;
@@ -43,10 +44,12 @@ impl Gateway {
                 .set("CLIENT", self.client());
             connection.text(&script.patience(CLIENT_PATIENCE))
         };
+        ask("use the host", TOOLS)?;
         ask("use the host", WRITABLE).map_err(|error| error.remedy("set ssh.directory"))?;
         let release = ask("run its Hadoop client", VERSION)
             .and_then(|said| Replies(said).one::<String>("Hadoop"))
-            .map_err(|error| error.remedy("set ssh.client to the `hadoop` command's whole path"));
+            .map_err(|error| error.remedy("set ssh.client to the `hadoop` command's whole path"))
+            .and_then(|version| hadoop_release::require_supported(&version).map(|()| version));
         let space = ask("reach the cluster's file system", SPACE)
             .map_err(|error| {
                 error.remedy("if the cluster has Kerberos, run `kinit` on the gateway")

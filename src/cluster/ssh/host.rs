@@ -1,5 +1,6 @@
 //! How to reach a host, as OpenSSH itself works it out from the user's configuration.
 
+use std::fs::File;
 use std::net::{TcpStream, ToSocketAddrs};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -19,6 +20,13 @@ pub struct Host {
     config: Option<PathBuf>,
     /// What `ssh -G` printed: a keyword and its value on each line.
     settings: String,
+}
+
+/// A ProxyCommand, or the `ssh` that reaches a jump host.
+pub(super) struct Relay {
+    pub process: Child,
+    /// Its standard error. Unlike a pipe, a file can be read whatever became of its children.
+    pub complaints: File,
 }
 
 fn ssh(config: Option<&Path>) -> Command {
@@ -86,14 +94,16 @@ impl Host {
     }
 
     /// A stream to the host's sshd, and the process that relays it if there is one.
-    pub(super) fn dial(&self) -> std::io::Result<(OwnedFd, Option<Child>)> {
+    pub(super) fn dial(&self) -> std::io::Result<(OwnedFd, Option<Relay>)> {
         if let Some(mut relay) = self.relay() {
             let (ours, theirs) = UnixStream::pair()?;
             let (input, output) = (OwnedFd::from(theirs.try_clone()?), OwnedFd::from(theirs));
             // Ctrl-C must leave it alive, for the release that follows.
             std::os::unix::process::CommandExt::process_group(&mut relay, 0);
-            let relay = relay.stdin(input).stdout(output).stderr(Stdio::piped()).spawn()?;
-            return Ok((ours.into(), Some(relay)));
+            let complaints = tempfile::tempfile()?;
+            let process =
+                relay.stdin(input).stdout(output).stderr(complaints.try_clone()?).spawn()?;
+            return Ok((ours.into(), Some(Relay { process, complaints })));
         }
         let port: u16 = self.setting("port").parse().map_err(std::io::Error::other)?;
         let timeout = self.setting("connecttimeout").parse().ok().filter(|seconds| *seconds > 0);
@@ -121,8 +131,40 @@ impl Host {
             last
         });
         let target = format!("[{}]:{}", self.setting("hostname"), self.setting("port"));
-        let last = format!("ssh://{}", last.trim_start_matches("ssh://"));
-        jump.args(["-o", "BatchMode=yes", "-W", &target, "--", &last]);
+        jump.args(["-o", "BatchMode=yes", "-W", &target]).args(hop_arguments(last));
         Some(jump)
+    }
+}
+
+/// The arguments by which `ssh` reaches `[user@]host[:port]`. A user's name may itself hold an `@`.
+fn hop_arguments(hop: &str) -> Vec<&str> {
+    let mut arguments = Vec::new();
+    let mut host = hop;
+    if let Some((user, rest)) = host.rsplit_once('@') {
+        arguments.extend(["-l", user]);
+        host = rest;
+    }
+    if let Some((rest, port)) = host.rsplit_once(':').filter(|_| !host.ends_with(']')) {
+        arguments.extend(["-p", port]);
+        host = rest;
+    }
+    arguments.extend(["--", host.trim_matches(['[', ']'])]);
+    arguments
+}
+
+#[cfg(test)]
+mod tests {
+    use super::hop_arguments;
+
+    #[test]
+    fn a_jump_host_is_split_as_openssh_splits_it() {
+        for (hop, arguments) in [
+            ("edge", "-- edge"),
+            ("ann@corp.example@edge:2222", "-l ann@corp.example -p 2222 -- edge"),
+            ("[2001:db8::1]", "-- 2001:db8::1"),
+            ("ann@[2001:db8::1]:22", "-l ann -p 22 -- 2001:db8::1"),
+        ] {
+            assert_eq!(hop_arguments(hop).join(" "), arguments);
+        }
     }
 }

@@ -22,7 +22,7 @@ const MASTER_SERVERS: &str = "org.apache.hadoop.yarn.server.resourcemanager.Reso
 const WORKER_SERVERS: &str = "org.apache.hadoop.hdfs.server.datanode.DataNode \
     org.apache.hadoop.yarn.server.nodemanager.NodeManager";
 const LAST_WORDS: &str =
-    r#"cd "$OURS/logs"; [[ ! -s ended ]] || fail "$(tail "$(head -n 1 ended).log")""#;
+    r#"cd "$OURS/logs"; [[ ! -s ended ]] || fail "$(last_words "$(head -n 1 ended).log")""#;
 
 #[derive(Clone)]
 pub struct Installation {
@@ -84,6 +84,7 @@ impl Installation {
             payload.deliver(connection, &plot(index), &site.files(&probes.hosts[index], &ours)?)
         })?;
         say("starting HDFS and YARN");
+        tracing::info!(master = site.master, site.first_port, ?site.sharing, "starting Hadoop");
         let ports = format!("{} {}", site.first_port, site.first_port + 1);
         connections[0].text(&start(0, MASTER_SERVERS, &ports))?;
         let workers = connections.iter_mut().enumerate().skip(usize::from(!probes.master_works));

@@ -1,21 +1,27 @@
 //! Opens an SSH session: dials, checks the host's key, and proves who the user is.
 
-use std::io::Read;
-use std::process::Child;
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use ssh2::{MethodType, Session};
+use ssh2::{Agent, MethodType, PublicKey, Session};
 
 use super::Host;
-use super::host_key::KnownKeys;
+use super::host::Relay;
+use super::host_key::{KnownKeys, kind_of};
 use crate::error::{Error, Result};
 
 pub const ANSWER_TIMEOUT_MS: u32 = 30_000;
+const NO_PROMPTS: &str = "bakeoff cannot ask for a jump host's password or one-time code; use a key, \
+    or set ControlMaster and ControlPath for that host and keep a login to it open";
+/// How the types of keys that live on a FIDO token begin. libssh2 garbles an agent's signature
+/// for one, since it drops the token's flags and counter.
+const ON_A_TOKEN: &str = "sk-";
 
 pub struct Login {
     pub session: Session,
-    relay: Option<Child>,
+    relay: Option<Relay>,
 }
 
 impl Login {
@@ -27,15 +33,23 @@ impl Login {
         };
         let known = KnownKeys::of(host)?;
         let mut session = Session::new().map_err(Error::infrastructure)?;
-        if let Some(algorithms) = known.algorithms() {
-            session.method_pref(MethodType::HostKey, &algorithms).map_err(Error::infrastructure)?;
-        }
+        session
+            .method_pref(MethodType::HostKey, &known.algorithms())
+            .map_err(Error::infrastructure)?;
+        let [address, port, user] = ["hostname", "port", "user"].map(|key| host.setting(key));
+        tracing::debug!(host = host.name, address, port, user, "connecting over SSH");
         let (stream, relay) = host.dial().map_err(|error| unreachable(error.to_string()))?;
         session.set_timeout(ANSWER_TIMEOUT_MS);
         session.set_tcp_stream(stream);
         let mut login = Self { session, relay };
         if let Err(error) = login.session.handshake() {
-            return Err(unreachable(format!("{} {}", error.message(), login.end_relay().trim())));
+            let said = login.end_relay();
+            let error = unreachable(format!("{} {}", error.message(), said.trim()));
+            return Err(if said.contains("Permission denied") {
+                error.remedy(NO_PROMPTS)
+            } else {
+                error
+            });
         }
         known.verify(login.session.host_key().map(|(key, _)| key).unwrap_or_default())?;
         login.authenticate(host)?;
@@ -46,17 +60,38 @@ impl Login {
         let user = host.setting("user");
         let files = host.paths("identityfile");
         let by_file = |file| self.session.userauth_pubkey_file(user, None, file, None).is_ok();
-        if files.iter().any(|file| file.is_file() && by_file(file)) || self.by_agent(host).is_some()
-        {
+        let is_on_token = |file: &PathBuf| public_half(file).starts_with(ON_A_TOKEN);
+        if files.iter().any(|file| file.is_file() && !is_on_token(file) && by_file(file)) {
             return Ok(());
+        }
+        let mut has_token = files.iter().any(is_on_token);
+        if let Some((agent, keys)) = self.agent(host) {
+            // libssh2's own call tries only the first.
+            for key in keys {
+                if kind_of(key.blob()).starts_with(ON_A_TOKEN) {
+                    has_token = true;
+                } else if agent.userauth(user, &key).is_ok() {
+                    return Ok(());
+                }
+            }
         }
         // A connection that broke meanwhile says nothing about the keys.
         self.session.auth_methods(user).map_err(Error::infrastructure)?;
-        Err(Error::input(format!("it accepts none of the keys of {user}"))
-            .remedy("add the key to ssh-agent, or name it as an IdentityFile without a passphrase"))
+        let refusal = format!("it accepts none of the keys of {user}");
+        Err(if has_token {
+            Error::input(format!("{refusal}, and bakeoff cannot use a FIDO security key")).remedy(
+                "make an ordinary key with `ssh-keygen -t ed25519`, install it there with \
+                 `ssh-copy-id -i`, and add it to ssh-agent",
+            )
+        } else {
+            Error::input(refusal).remedy(
+                "add the key to ssh-agent, or name it as an IdentityFile without a passphrase",
+            )
+        })
     }
 
-    fn by_agent(&self, host: &Host) -> Option<()> {
+    /// The user's agent, with those of its keys that the configuration allows.
+    fn agent(&self, host: &Host) -> Option<(Agent, Vec<PublicKey>)> {
         let mut agent = self.session.agent().ok()?;
         match host.setting("identityagent") {
             "none" => return None,
@@ -64,33 +99,31 @@ impl Login {
             socket => agent.set_identity_path(&host.path(socket)).ok()?,
         }
         agent.connect().and_then(|()| agent.list_identities()).ok()?;
-        let public_half = |file: std::path::PathBuf| {
-            let is_public = file.extension().is_some_and(|ending| ending == "pub");
-            std::fs::read_to_string(if is_public { file } else { file.with_added_extension("pub") })
-        };
-        let named: String = host.paths("identityfile").into_iter().flat_map(public_half).collect();
-        let any_key = host.setting("identitiesonly") != "yes";
-        // libssh2's own call tries only the first.
-        let accepted = agent.identities().ok()?.iter().any(|key| {
-            (any_key || named.contains(&BASE64_STANDARD.encode(key.blob())))
-                && agent.userauth(host.setting("user"), key).is_ok()
-        });
-        accepted.then_some(())
+        let mut keys = agent.identities().ok()?;
+        if host.setting("identitiesonly") == "yes" {
+            let named: String =
+                host.paths("identityfile").iter().map(|file| public_half(file)).collect();
+            keys.retain(|key| named.contains(&BASE64_STANDARD.encode(key.blob())));
+        }
+        Some((agent, keys))
     }
 
     /// Returns what the relay complained of.
     fn end_relay(&mut self) -> String {
         let mut said = String::new();
-        if let Some(mut relay) = self.relay.take() {
-            let ended_itself = matches!(relay.try_wait(), Ok(Some(_)));
-            let _ = relay.kill().and_then(|()| relay.wait());
-            // A relay that was killed may have left a child that holds the pipe open.
-            if let Some(mut complaints) = relay.stderr.take().filter(|_| ended_itself) {
-                let _ = complaints.read_to_string(&mut said);
-            }
+        if let Some(Relay { mut process, mut complaints }) = self.relay.take() {
+            let _ = process.kill().and_then(|()| process.wait());
+            let _ = complaints.rewind().and_then(|()| complaints.read_to_string(&mut said));
         }
         said
     }
+}
+
+/// Empty if there is none beside the file.
+fn public_half(file: &Path) -> String {
+    let is_public = file.extension().is_some_and(|ending| ending == "pub");
+    let public = if is_public { file.to_owned() } else { file.with_added_extension("pub") };
+    std::fs::read_to_string(public).unwrap_or_default()
 }
 
 impl Drop for Login {

@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
+use flate2::read::GzDecoder;
 use sha2::{Digest, Sha512};
 
 use super::claim::Plot;
 use super::connection::Connection;
-use crate::cluster::Check;
 use crate::cluster::jvm_build::{DEFAULT_HADOOP, JvmBuild};
+use crate::cluster::{Check, hadoop_release};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
 use crate::spec::ssh::is_url;
@@ -19,9 +20,19 @@ use crate::units::{Bytes, Seconds};
 const UNPACK: &str = include_str!("scripts/unpack.sh");
 /// A host may be fetching a gigabyte from a slow mirror.
 const UNPACK_PATIENCE: Seconds = Seconds(3600.0);
-/// Where a release keeps jars. Maven's go to the first.
-pub const JAR_DIRECTORIES: [&str; 7] =
-    ["common/lib", "common", "hdfs", "hdfs/lib", "yarn", "yarn/lib", "mapreduce"];
+/// Where a release keeps jars. Maven's go to the first. The ResourceManager and the NodeManager
+/// need the last even when there is no timeline service.
+pub const JAR_DIRECTORIES: [&str; 9] = [
+    "common/lib",
+    "common",
+    "hdfs",
+    "hdfs/lib",
+    "yarn",
+    "yarn/lib",
+    "mapreduce",
+    "mapreduce/lib",
+    "yarn/timelineservice",
+];
 
 enum Hadoop {
     /// The host has its own.
@@ -58,6 +69,8 @@ impl Payload {
     pub fn examine(spec: &ClusterSpec) -> Vec<Check> {
         let examined = Self::of(spec).and_then(|payload| {
             payload.verify_tarball()?;
+            let versions = [spec.hadoop.version.clone(), payload.tarball_version()];
+            versions.iter().flatten().try_for_each(|it| hadoop_release::require_supported(it))?;
             payload.build.examine()
         });
         vec![Check::new("what is uploaded", examined)]
@@ -77,6 +90,17 @@ impl Payload {
             }
             _ => None,
         }
+    }
+
+    /// From the name of the directory that it holds, or of its URL. The trial job checks any other.
+    fn tarball_version(&self) -> Option<String> {
+        let Hadoop::Tarball { source, .. } = &self.hadoop else { return None };
+        if is_url(source) {
+            return hadoop_release::named_in(source).map(str::to_owned);
+        }
+        let mut archive = tar::Archive::new(GzDecoder::new(File::open(source).ok()?));
+        let first = archive.entries().ok()?.next()?.ok()?;
+        hadoop_release::named_in(first.path().ok()?.to_str()?).map(str::to_owned)
     }
 
     fn verify_tarball(&self) -> Result<()> {

@@ -30,7 +30,8 @@ pub struct Probe {
     vcpus: u32,
     memory: Bytes,
     free: Bytes,
-    java: Option<Java>,
+    /// Or else what the attempt to run it printed.
+    java: Result<Java, String>,
     listening: BTreeSet<u16>,
 }
 
@@ -63,15 +64,18 @@ impl Probe {
             vcpus: facts.one("vcpus")?,
             memory: kib("memory_kib")?,
             free: kib("free_kib")?,
-            java: java.map(|(home, release)| Java { home, release }),
+            java: java
+                .map(|(home, release)| Java { home, release })
+                .ok_or_else(|| facts.all("java_failure").collect()),
             listening: facts.all("listening").filter_map(|port| port.parse().ok()).collect(),
         })
     }
 
     pub fn java(&self) -> Result<&Java> {
         let remedy = "install JDK 17 there, or point jvm.home at one";
-        let java =
-            self.java.as_ref().ok_or_else(|| Error::input("it has no Java").remedy(remedy))?;
+        let java = self.java.as_ref().map_err(|said| {
+            Error::input(format!("it has no Java that runs: {said}")).remedy(remedy)
+        })?;
         if !JAVA_RELEASES.contains(&java.release) {
             return Err(Error::input(format!("it has Java {}", java.release)).remedy(remedy));
         }

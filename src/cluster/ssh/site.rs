@@ -93,6 +93,12 @@ impl Site<'_> {
                 "yarn.app.mapreduce.am.command-opts",
                 settings::heap(sharing.master_memory.unwrap_or_default()),
             ),
+            // Hadoop 2 would give a task 200 MB, however large its container.
+            ("mapreduce.map.java.opts", settings::heap(sharing.map_memory.unwrap_or_default())),
+            (
+                "mapreduce.reduce.java.opts",
+                settings::heap(sharing.reduce_memory.unwrap_or_default()),
+            ),
             ("yarn.app.mapreduce.am.admin-command-opts", opens.to_owned()),
         ]));
         all.extend(settings::of_jobs(spec, sharing));

@@ -16,8 +16,20 @@ fail() {
 # Runs a command with the PATH and the settings of the user's profile.
 as_logged_in() { bash -lc '"$@"' bash "$@" </dev/null; }
 
-# detach LOG COMMAND...: starts a process of the lease that outlives the connection.
-detach() { BAKEOFF_LEASE=$LEASE setsid -f "${@:2}" </dev/null >>"$1" 2>&1; }
+require_tools() {
+  local tool
+  for tool in tar setsid grep sed "$@"; do
+    command -v "$tool" >/dev/null || fail "$tool is missing"
+  done
+  setsid true || fail "setsid does not work"
+}
+
+# The end of a Java program's log, where stack frames would crowd out the cause.
+last_words() { grep -hvE '^[[:space:]]+(at |\.\.\. [0-9]+ more)' -- "$@" | tail -n 10; }
+
+# detach MARK LOG COMMAND...: starts a process that outlives the connection, with MARK in its
+# environment. The setsid of util-linux before 2.32 cannot fork by itself.
+detach() { (env "$1" setsid "${@:3}" &) </dev/null >>"$2" 2>&1; }
 
 # Kills this user's processes that have exactly this setting in their environment.
 end_marked() {
@@ -55,9 +67,13 @@ vacate() {
 occupy() {
   if [[ ! -d $OURS ]]; then
     mkdir -m 700 -- "$OURS"
-    BAKEOFF_TIMER=$NAME setsid -f bash -c \
+    detach "BAKEOFF_TIMER=$NAME" "$OURS/timer.log" bash -c \
       "$(declare -p LEASE OURS SECONDS_LEFT; declare -f fail end_marked remove)"$'
-      sleep "$SECONDS_LEFT"; remove' </dev/null >/dev/null 2>&1
+      : >"$OURS/timer.set"; sleep "$SECONDS_LEFT"; remove'
   fi
+  until [[ -e $OURS/timer.set ]]; do
+    ((SECONDS < 30)) || fail "the timer for the deadline did not start: $(cat "$OURS/timer.log")"
+    sleep 0.1
+  done
   printf '%s\n' "$OURS"
 }

@@ -91,3 +91,68 @@ fn network_rates(replies: &Replies) -> Option<NetworkRates> {
     let (pair, all_to_all) = (ByteRate(median(&pairs)), ByteRate(mean(&all)));
     (!all.is_empty()).then_some(NetworkRates { pair, all_to_all })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+
+    use super::*;
+    use crate::bench::Schedule;
+    use crate::trace::Platform;
+
+    const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/formats/run-v1");
+
+    /// Answers every job with a stored history, and with these replies.
+    struct Replaying(Replies, Platform);
+
+    impl Cluster for Replaying {
+        fn platform(&self) -> &Platform {
+            &self.1
+        }
+
+        fn workers(&self) -> u32 {
+            1
+        }
+
+        fn trial(&self) -> &Replies {
+            &self.0
+        }
+
+        fn execute(&mut self, submission: Submission) -> Result<Execution> {
+            fs::create_dir_all(submission.into).unwrap();
+            for file in fs::read_dir(format!("{STORED}/histories/1-1")).unwrap().flatten() {
+                fs::copy(file.path(), submission.into.join(file.file_name())).unwrap();
+            }
+            Ok(Execution::Finished(Replies(self.0.0.clone())))
+        }
+    }
+
+    fn replying(lines: &str) -> Replaying {
+        Replaying(Replies(lines.to_owned()), Platform::default())
+    }
+
+    #[test]
+    fn of_several_runs_of_a_job_the_least_stolen_stays() {
+        let scratch = tempfile::tempdir().unwrap();
+        let mut directory = RunDirectory::open(Path::new(STORED)).unwrap();
+        directory.path = scratch.path().to_owned();
+        directory.run.jobs.clear();
+        let schedule = Schedule::of(&directory);
+        for (steal, kept) in [(0.4, 0.4), (0.2, 0.2), (0.3, 0.2)] {
+            let mut cluster = replying(&format!("reference 1\nsteal {steal}"));
+            perform((&schedule.measured[0], 1), &mut cluster, &mut directory, &|_| {}).unwrap();
+            assert_eq!(Vec::from_iter(directory.run.jobs.iter().map(|job| job.steal)), [Some(kept)]);
+        }
+    }
+
+    #[test]
+    fn only_a_suite_that_needs_a_codec_is_stopped_by_its_absence() {
+        let cluster = replying("lacks snappy native snappy library not available");
+        let [standard, varied] =
+            ["standard", "varied"].map(|name| Suite::find(Path::new(name)).unwrap());
+        require_tools(&standard, &cluster).unwrap();
+        let cause = require_tools(&varied, &cluster).unwrap_err().cause;
+        assert!(cause.ends_with("snappy, which a worker lacks: native snappy library not available"));
+    }
+}

@@ -142,7 +142,10 @@ mod tests {
         for (steal, kept) in [(0.4, 0.4), (0.2, 0.2), (0.3, 0.2)] {
             let mut cluster = replying(&format!("reference 1\nsteal {steal}"));
             perform((&schedule.measured[0], 1), &mut cluster, &mut directory, &|_| {}).unwrap();
-            assert_eq!(Vec::from_iter(directory.run.jobs.iter().map(|job| job.steal)), [Some(kept)]);
+            assert_eq!(
+                Vec::from_iter(directory.run.jobs.iter().map(|job| job.steal)),
+                [Some(kept)]
+            );
         }
     }
 
@@ -153,6 +156,8 @@ mod tests {
             ["standard", "varied"].map(|name| Suite::find(Path::new(name)).unwrap());
         require_tools(&standard, &cluster).unwrap();
         let cause = require_tools(&varied, &cluster).unwrap_err().cause;
-        assert!(cause.ends_with("snappy, which a worker lacks: native snappy library not available"));
+        assert!(
+            cause.ends_with("snappy, which a worker lacks: native snappy library not available")
+        );
     }
 }

@@ -58,7 +58,7 @@ pub fn in_own_network(body: impl FnOnce()) {
     let output = Command::new("unshare")
         .args(UNSHARE)
         .arg(std::env::current_exe().unwrap())
-        .args(["--exact", &name, "--nocapture"])
+        .args(["--exact", &name, "--nocapture", "--include-ignored"])
         .env(INSIDE, "1")
         .env_remove("SSH_AUTH_SOCK")
         .stderr(Stdio::inherit())

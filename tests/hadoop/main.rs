@@ -36,18 +36,18 @@ slow_start: 1
 ";
 
 fn cluster_files() -> Scratch {
-    let plain = "provider: local\nslots: 2\nlocal: {directory: .}\n";
+    let plain = format!("provider: local\nslots: 2\nlocal: {{directory: .}}\n{QUICK_JVM}");
     let other = "
 provider: local
 workers: 2
 slots: 1
 local: {directory: .}
-jvm: {options: [-XX:TieredStopAtLevel=1]}
+jvm: {options: [-XX:TieredStopAtLevel=1, -XX:+UseSerialGC, -Xverify:none]}
 hadoop:
   compression: snappy
   properties: {mapreduce.jobhistory.jhist.format: json, note: '<a & b>'}
 ";
-    Scratch::with(&[("plain.yaml", plain), ("other.yaml", other), ("suite.yaml", SUITE)])
+    Scratch::with(&[("plain.yaml", &plain), ("other.yaml", other), ("suite.yaml", SUITE)])
 }
 
 fn stored_run(scratch: &Scratch, run: &str) -> Value {

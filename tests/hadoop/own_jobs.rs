@@ -50,9 +50,15 @@ jobs:
     reducer: cat
     files: [first.py]
     input: my logs/a.txt
+  - {name: twice, jar: examples.jar, arguments: [grep, "{input}", "{output}", a], input: first.py}
 "#,
     );
-    let outcome = scratch.json("run two.yaml --suite suite.yaml --out run");
+    // The last job is refused, and those before it are kept.
+    scratch.fails(
+        "run two.yaml --suite suite.yaml --out run",
+        1,
+        &["twice", "submits several jobs"],
+    );
     assert_eq!(leftovers(&scratch), 0);
     let job =
         |name: &str| scratch.json(&format!("inspect run/histories/{name}-1"))["jobs"][0].take();
@@ -69,19 +75,7 @@ jobs:
     // The combiner leaves one line of each map's, and the command's text arrives as it was written.
     assert_eq!(initials["output_bytes"], 2 * "100% ${user.name}+$(touch hit);a\t1\n".len());
 
-    let rates = &outcome["runs"][0]["quality"]["network"];
+    let rates = stored_run(&scratch, "run")["jobs"][2]["network"].take();
     assert!(rates["pair"].as_f64().unwrap() > 0.0, "{rates}");
-    assert_eq!(outcome["runs"][0]["platform"]["hardware"]["network_rate"], rates["all_to_all"]);
-    assert_eq!(stored_run(&scratch, "run")["jobs"][2]["network"], *rates);
     scratch.fails("fit run run", 2, &["no benchmarks", "--samples"]);
-}
-
-#[test]
-fn a_jar_that_submits_two_jobs_is_refused() {
-    let _alone = MACHINE.lock();
-    let scratch = with_jobs(
-        r#"jobs: [{name: g, jar: examples.jar, arguments: [grep, "{input}", "{output}", a], input: first.py}]"#,
-    );
-    scratch.fails("run two.yaml --suite suite.yaml --out run", 1, &["submits several jobs"]);
-    assert_eq!(leftovers(&scratch), 0);
 }

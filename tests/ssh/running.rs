@@ -189,7 +189,9 @@ fn a_users_files_reach_the_hosts_and_a_slow_link_is_measured() {
         // Not before the installation, which would take minutes at this rate.
         site.await_log("own", "own: generate");
         site.hosts.iter().for_each(|host| host.limit_what_arrives("80mbit"));
-        let rates = site.finish("own", run)["runs"][0]["quality"]["network"].take();
+        let run = site.finish("own", run)["runs"][0].take();
+        let rates = &run["quality"]["network"];
+        assert_eq!(run["platform"]["hardware"]["network_rate"], rates["all_to_all"]);
         eprintln!("measured on links of 10 MB/s: {rates}");
         for key in ["pair", "all_to_all"] {
             // A busy machine may fall short of the limit, but cannot pass it.

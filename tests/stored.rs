@@ -130,6 +130,18 @@ fn a_version_1_run_keeps_its_selection_its_network_and_its_suites_jobs() {
 }
 
 #[test]
+fn a_version_1_run_that_filled_its_cluster_has_a_row_for_each_task_of_its_suite() {
+    let run = format!("{FIXTURES}/run-v1-filled");
+    let scratch = Scratch::with(&[]);
+    assert_eq!(scratch.json(&format!("inspect {run}/histories"))["jobs"][0]["maps"], 4);
+    // The histories give the same rows as the profile that was stored with them.
+    let model = scratch.json(&format!("fit {run} {run}/profile.csv"));
+    let map = &model["phases"]["map"];
+    assert_eq!(map["pairs"], 2);
+    assert!((map["slope"].as_f64().unwrap() - 1.0).abs() < 1e-3, "{map}");
+}
+
+#[test]
 fn a_version_1_experiment_opens() {
     let scratch =
         Scratch::with(&[("experiment.yaml", include_str!("fixtures/formats/experiment-v1.yaml"))]);

@@ -10,6 +10,7 @@ mod service;
 
 mod faults;
 mod leases;
+mod reruns;
 mod setup;
 mod whole_path;
 

@@ -18,7 +18,7 @@ section! {
     Emr {
         /// A running cluster to use, such as j-2AXXXXXXGAPLF. bakeoff never terminates it.
         cluster: Option<String>,
-        /// A release label, 5.30 or later.
+        /// A release label, 5.31 or later.
         release: Option<String>,
         /// Where jars, requests and logs go, such as s3://my-bucket/bakeoff.
         staging: Option<String>,

@@ -46,11 +46,11 @@ fn creatable(spec: &ClusterSpec) -> Result<()> {
         "a new cluster needs `node.instance_type`",
         "write one such as m5.xlarge, or name a running cluster in `emr.cluster`",
     )?;
-    // The deadline's timer needs systemd, and the idle timeout is not in 6.0.
+    // 5.31 was the first with Hadoop 2.10, and the idle timeout is not in 6.0.
     require(
-        spec.emr.release_number().is_some_and(|it| it >= [5, 30, 0] && it[..2] != [6, 0]),
-        "emr.release is too old for a cluster that ends itself",
-        "use 5.30, 6.1 or later",
+        spec.emr.release_number().is_some_and(|it| it >= [5, 31, 0] && it[..2] != [6, 0]),
+        "emr.release is too old: bakeoff needs Hadoop 2.10 and a cluster that ends itself",
+        "use 5.31, 6.1 or later",
     )?;
     require(
         ebs_gib(spec).is_none_or(|gib| (10..=MOST_VOLUMES * LARGEST_VOLUME_GIB).contains(&gib)),

@@ -56,6 +56,8 @@ fn of_sharing(sharing: Sharing) -> Properties {
         keys.extend([
             // Rounding a container up would cost a slot.
             ("yarn.scheduler.minimum-allocation-mb", Some("1".to_owned())),
+            // A JVM reserves some 2 GB of addresses, more than YARN allows so small a master.
+            ("yarn.nodemanager.vmem-check-enabled", Some("false".to_owned())),
             ("mapreduce.map.memory.mb", mib(sharing.map_memory)),
             ("mapreduce.map.java.opts", sharing.map_memory.map(settings::heap)),
             ("mapreduce.reduce.memory.mb", mib(sharing.reduce_memory)),

@@ -35,7 +35,7 @@ fn doctor_names_each_mistake_and_creates_nothing(world: &World) {
         (spec("", "release: 7.99.0"), 1, "has no emr-7.99.0"),
         (sound.replace("m5.xlarge", "m5.xlarg"), 1, "offers is m5.xlarge"),
         (
-            spec("master_instance_type: m7g.xlarge", "release: emr-5.30.0"),
+            spec("master_instance_type: m7g.xlarge", "release: emr-5.31.0"),
             1,
             "not offer m7g.xlarge",
         ),
@@ -48,7 +48,7 @@ fn doctor_names_each_mistake_and_creates_nothing(world: &World) {
         ("provider: emr".to_owned(), 2, "needs `emr.staging`"),
         (format!("{sound}containers: {{map: 13 GiB}}"), 2, "12 GiB that YARN has on m5.xlarge"),
         (format!("{sound}containers: {{map: 7 GiB}}"), 2, "beside its master of 6 GiB"),
-        (spec("", "release: emr-5.29.0"), 2, "too old"),
+        (spec("", "release: emr-5.30.0"), 2, "too old"),
         (spec("tags: {team: 'a;b'}", ""), 2, "does not take the tag `team`"),
         (spec("", "idle_timeout: 30s"), 2, "one minute to seven days"),
         (sound.replace("/bakeoff", "/$(id)"), 2, "letters, digits"),
@@ -122,6 +122,7 @@ fn the_order_says_what_the_spec_does(world: &World) {
     let mut requests = world.front.take_requests().into_iter();
     let order = requests.find(|it| it.action() == "elasticmapreduce:RunJobFlow").unwrap().json();
     assert_eq!(order["ReleaseLabel"], "emr-7.10.0");
+    assert!(order["Configurations"].to_string().contains(r#"vmem-check-enabled":"false"#));
     assert_eq!(order["AutoTerminationPolicy"]["IdleTimeout"], 1800);
     let group = |group: &Value| {
         let disks = &group["EbsConfiguration"]["EbsBlockDeviceConfigs"][0];

@@ -55,6 +55,22 @@ resource "aws_iam_role_policy" "emr_service" {
   })
 }
 
+# The first spot instance of an account needs a role of AWS's own, which that policy cannot create.
+# The module does not create it, since that would fail in an account that has it already.
+resource "aws_iam_role_policy" "emr_service_spot" {
+  name = "create-the-role-for-spot"
+  role = aws_iam_role.emr_service.id
+  policy = jsonencode({
+    Version = "2012-10-17"
+    Statement = [{
+      Effect    = "Allow"
+      Action    = "iam:CreateServiceLinkedRole"
+      Resource  = "arn:${local.partition}:iam::${local.account}:role/aws-service-role/spot.amazonaws.com/AWSServiceRoleForEC2Spot*"
+      Condition = { StringLike = { "iam:AWSServiceName" = "spot.amazonaws.com" } }
+    }]
+  })
+}
+
 # The role of an EMR cluster's nodes. The instances of the ec2 provider have none.
 resource "aws_iam_role" "emr_node" {
   name               = "${local.prefix}-emr-node"

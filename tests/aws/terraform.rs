@@ -106,6 +106,21 @@ fn opentofu_validates_applies_and_destroys_the_module() {
     for policy in [operator, applied("aws_iam_role_policy", "reaper", "policy")] {
         require_narrow(&serde_json::from_str(&policy).unwrap());
     }
+    // On EMR it is the service role that asks for spot instances, and on EC2 the operator.
+    for (kind, name) in
+        [("aws_iam_role_policy", "emr_service_spot"), ("aws_iam_policy", "operator")]
+    {
+        let policy: Value = serde_json::from_str(&applied(kind, name, "policy")).unwrap();
+        let creates_the_role = |statement: &Value| {
+            statement["Action"] == "iam:CreateServiceLinkedRole"
+                && statement["Condition"].to_string().contains("spot.amazonaws.com")
+        };
+        assert!(policy["Statement"].as_array().unwrap().iter().any(creates_the_role), "{policy}");
+    }
+    assert_eq!(
+        applied("aws_iam_role_policy", "emr_service_spot", "role"),
+        applied("aws_iam_role", "emr_service", "name")
+    );
     assert_eq!(
         applied("aws_cloudwatch_event_target", "reaper", "arn"),
         applied("aws_lambda_function", "reaper", "arn")

@@ -7,7 +7,7 @@ storage: hdfs # or s3
 node:
   instance_type: m5.xlarge
 
-# EMR's own sizes for m5.xlarge. With another type, change them or leave them out.
+# EMR's own sizes for m5.xlarge. If you change the type, remove them. A matrix does that itself.
 containers:
   node_memory: 12 GiB
   map: 3 GiB

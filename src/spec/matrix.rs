@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::emr_defaults::YarnSizes;
 use super::sections::{Node, is_default};
 use super::{ClusterSpec, yaml};
 use crate::error::{Error, Result};
-use crate::trace::{ProviderKind, Storage};
+use crate::trace::{Platform, ProviderKind, Storage};
 
 /// A spec, and lists of values to put in it.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -87,12 +88,40 @@ impl Matrix {
         }
         let spec = |(words, spec): (Vec<String>, Value)| {
             let name = words.join(" ");
+            let spec = self.without_sizes_of(&base, spec);
             let spec = ClusterSpec::parse(&yaml::to_text(&spec)?).map_err(|error| {
                 Error { place: None, ..error }.at(format_args!("the matrix's `{name}`"))
             })?;
             Ok(ClusterSpec { name, ..spec })
         };
         combinations.into_iter().map(spec).collect()
+    }
+
+    /// What the base offers to YARN would leave a larger type half idle, and overfill a smaller one.
+    /// Container sizes stay, unless they only repeat EMR's own for the base's type.
+    fn without_sizes_of(&self, base: &ClusterSpec, mut spec: Value) -> Value {
+        let Platform { hardware, sharing, .. } = base.platform();
+        let same_type = |name: &str| {
+            spec["node"]["instance_type"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(name))
+        };
+        if hardware.instance_type.as_deref().is_none_or(same_type) {
+            return spec;
+        }
+        let emrs = YarnSizes::of(&hardware).filter(|_| base.provider == ProviderKind::Emr);
+        let stated = [sharing.map_memory, sharing.reduce_memory, sharing.master_memory];
+        let mut dropped = vec!["node_memory", "node_vcores"];
+        if emrs.is_some_and(|it| stated == [it.map, it.reduce, it.master].map(Some)) {
+            dropped.extend(["map", "reduce", "application_master"]);
+        }
+        let is_varied = |key: &str| {
+            ["containers", &format!("containers.{key}")]
+                .iter()
+                .any(|it| self.keys.contains_key(*it))
+        };
+        if let Some(containers) = spec.get_mut("containers").and_then(Value::as_object_mut) {
+            containers.retain(|key, _| !dropped.contains(&key.as_str()) || is_varied(key));
+        }
+        spec
     }
 }
 
@@ -122,5 +151,32 @@ fn word(key: &str, value: &Value) -> String {
             items.iter().map(|item| word(key, item)).collect::<Vec<_>>().join(",")
         }
         other => labelled(other),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For each combination, its node's and its maps' MiB.
+    fn sizes(containers: &str, axes: &str) -> Vec<[Option<u64>; 2]> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let base = "provider: emr\nnode: {instance_type: m5.xlarge}\ncontainers: ";
+        std::fs::write(&file, format!("{base}{{node_memory: 12 GiB, {containers}}}")).unwrap();
+        let matrix = format!("{{spec: {:?}, {axes}}}", file.path());
+        let specs = serde_yaml::from_str::<Matrix>(&matrix).unwrap().specs().unwrap();
+        let sharings = specs.iter().map(|spec| spec.platform().sharing);
+        sharings.map(|it| [it.node_memory, it.map_memory].map(|size| Some(size?.mib()))).collect()
+    }
+
+    #[test]
+    fn sizes_that_belong_to_one_instance_type_are_not_carried_to_another() {
+        let emrs = "map: 3 GiB, reduce: 6 GiB, application_master: 6 GiB";
+        let types = "instance_type: [m5.xlarge, r7g.xlarge]";
+        assert_eq!(sizes(emrs, types), [[Some(12_288), Some(3072)], [None, None]]);
+        assert_eq!(sizes("map: 2 GiB", types)[1], [None, Some(2048)]);
+        assert_eq!(sizes(emrs, "keys: {node.instance_type: [r7g.xlarge]}"), [[None, None]]);
+        let varied = format!("{types}, keys: {{containers.node_memory: [10 GiB]}}");
+        assert_eq!(sizes("map: 2 GiB", &varied)[1], [Some(10_240), Some(2048)]);
     }
 }

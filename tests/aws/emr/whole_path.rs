@@ -53,7 +53,12 @@ fn from_run_to_fit_on_a_new_cluster_with_s3_and_a_borrowed_one_with_hdfs() {
     let theirs = world.foreign_cluster(json!({}));
     let scratch = Scratch::with(&[
         ("old.yaml", &with_test_keys(&spec("", &format!("cluster: {theirs}")))),
-        ("new.yaml", &with_test_keys(&(spec("", "") + "storage: s3\nslots: 2"))),
+        (
+            "new.yaml",
+            &with_test_keys(
+                &(spec("", "") + "storage: s3\nslots: 2\ncontainers: {node_vcores: 7}"),
+            ),
+        ),
         ("suite.yaml", &format!("{SUITE}{OWN_JOB}")),
         ("text", "a line\n"),
     ]);
@@ -62,6 +67,7 @@ fn from_run_to_fit_on_a_new_cluster_with_s3_and_a_borrowed_one_with_hdfs() {
         (&model["source"]["storage"], &model["target"]["storage"]),
         (&json!("hdfs"), &json!("s3"))
     );
+    assert_eq!(model["target"]["sharing"]["node_vcores"], 7);
     world.require_clean();
     assert!(world.emr.region().clusters[&theirs].is_alive());
     assert_eq!(world.emr.region().clusters[&theirs].littered_by, [""; 0]);

@@ -63,12 +63,20 @@ public final class Survey extends Mapper<Object, Object, Text, Text> {
     replies.println("compression " + compression(settings));
     Resource smallest = workers.smallest();
     replies.println("node_memory " + smallest.getMemorySize());
-    if (settings.get("yarn.scheduler.capacity.resource-calculator", "").contains("Dominant")) {
+    if (countsVcores(settings)) {
       replies.println("node_vcores " + smallest.getVirtualCores());
     }
     replies.println("map_memory " + granted(settings, "mapreduce.map.memory.mb"));
     replies.println("reduce_memory " + granted(settings, "mapreduce.reduce.memory.mb"));
     replies.println("master_memory " + granted(settings, "yarn.app.mapreduce.am.resource.mb"));
+  }
+
+  /** The scheduler has a file of its own, which a job's configuration does not load. */
+  private static boolean countsVcores(Configuration settings) {
+    String key = "yarn.scheduler.capacity.resource-calculator";
+    Configuration scheduler = new Configuration(false);
+    scheduler.addResource("capacity-scheduler.xml");
+    return scheduler.get(key, settings.get(key, "")).contains("Dominant");
   }
 
   private static String compression(Configuration settings) {

@@ -1,6 +1,7 @@
 package bakeoff.local;
 
 import java.io.File;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import org.apache.hadoop.conf.Configuration;
@@ -17,12 +18,17 @@ public final class EmrStandIn {
       Configuration given = new Configuration();
       given.addResource(new Path(new File(directory, "cluster.xml").toURI()));
       Configuration cluster = Daemons.start(given, directory, Integer.parseInt(arguments[1]));
+      // As on EMR, only the scheduler's own file has its settings.
+      Configuration scheduler = new Configuration(false);
+      Configuration client = new Configuration(cluster);
+      client.getValByRegex("^yarn\\.scheduler\\.capacity\\.").forEach((name, value) -> {
+        scheduler.set(name, value);
+        client.unset(name);
+      });
+      write(scheduler, new File(directory, "client/capacity-scheduler.xml"));
       // Each part's defaults, their addresses included, win over the files of the parts before it.
       for (String part : new String[] {"core", "hdfs", "yarn", "mapred"}) {
-        File site = new File(directory, "client/" + part + "-site.xml");
-        try (OutputStream out = Files.newOutputStream(site.toPath())) {
-          cluster.writeXml(out);
-        }
+        write(client, new File(directory, "client/" + part + "-site.xml"));
       }
       System.out.println("ready");
       System.in.transferTo(OutputStream.nullOutputStream());
@@ -31,6 +37,12 @@ public final class EmrStandIn {
     } finally {
       ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
       Runtime.getRuntime().halt(0);
+    }
+  }
+
+  private static void write(Configuration settings, File file) throws IOException {
+    try (OutputStream out = Files.newOutputStream(file.toPath())) {
+      settings.writeXml(out);
     }
   }
 }

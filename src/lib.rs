@@ -27,6 +27,8 @@ mod decide;
 
 mod aws;
 
+mod log;
+
 mod store;
 
 mod cluster;

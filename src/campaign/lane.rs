@@ -89,10 +89,17 @@ impl<'a> Lane<'a> {
     }
 
     pub fn provision(&mut self, ttl: Seconds, observer: &dyn Observer) {
+        let _log = self.directory.enter_log();
         self.attempt(|lane| lane.start_cluster(ttl, observer));
+        if !self.is_over() {
+            observer.status(self.index, "the cluster is ready");
+            observer.jobs_left(self.index, self.steps.len());
+        }
     }
 
     pub fn take_step(&mut self, observer: &dyn Observer) {
+        let _log = self.directory.enter_log();
+        observer.job_progress(self.index, 0.0);
         // Another run may have come to be content since this one's last job.
         self.attempt(|lane| lane.stop_if_agreed(observer));
         self.attempt(|lane| lane.run_job(observer));
@@ -114,7 +121,7 @@ impl<'a> Lane<'a> {
         let Some(label) = steps.last().map(|step| step.label()) else { return };
         let share = job.steal.unwrap_or_default() * 100.0;
         let reason = format!("the hypervisor took {share:.0}% of the CPU during {label}");
-        tracing::info!(platform = self.name(), %time_left, "{reason}");
+        tracing::info!(%time_left, "{reason}");
         observer.status(self.index, &format!("{reason}; running it again"));
         self.steps.extend(steps.into_iter().map(|step| (step.clone(), job.repeat)));
         observer.jobs_left(self.index, self.steps.len());
@@ -175,7 +182,6 @@ impl<'a> Lane<'a> {
         let directory = &mut *self.directory;
         let provider = cluster::provider(&directory.spec)?;
         let held = self.lease.insert(Held::record(&*provider, &directory.spec.name, ttl)?);
-        tracing::info!(platform = directory.spec.name, lease = held.lease.id, %ttl, "provisioning");
         let say = |message: &str| observer.status(self.index, message);
         let cluster =
             self.cluster.insert(provider.provision(&held.lease, &directory.logs(), &say)?);
@@ -199,7 +205,7 @@ impl<'a> Lane<'a> {
         self.schedule = Schedule::of(directory);
         self.steps = steps_left(&self.schedule, directory);
         let (jobs, copies) = (self.steps.len(), self.schedule.copies);
-        tracing::info!(platform = directory.spec.name, jobs, copies, "the cluster is ready");
+        tracing::info!(jobs, copies, "the suite is sized to the cluster");
         directory.save()
     }
 
@@ -260,20 +266,27 @@ impl<'a> Lane<'a> {
 
     /// Saves the profile first, so that a failed release loses nothing.
     pub fn end(mut self, observer: &dyn Observer) -> Ended {
+        let _log = self.directory.enter_log();
         self.agreement.content_with(self.index, 0);
         let summary = self.summarise();
         self.warnings.extend(summary.iter().flat_map(|it| imprecision(self.directory, it)));
         let summary =
             self.failure.take().map_or(summary, Err).map_err(|error| error.at(self.name()));
         self.cluster = None;
+        if let Err(error) = &summary {
+            tracing::info!("error: {error}");
+        }
+        let mut state = if summary.is_ok() { "finished" } else { "stopped" }.to_owned();
         let unreleased = self.lease.take().and_then(|held| {
-            let state = if summary.is_ok() { "finished" } else { "stopped" };
             observer.status(self.index, &format!("{state}; releasing the cluster"));
             let unreleased = held.release().err();
-            let released = if unreleased.is_none() { "released" } else { "NOT released" };
-            observer.status(self.index, &format!("{state} and {released}"));
+            state += if unreleased.is_none() { " and released" } else { " and NOT released" };
             unreleased
         });
+        for warning in self.warnings.iter().chain(&unreleased) {
+            tracing::info!("warning: {warning}");
+        }
+        observer.ended(self.index, &state);
         let (index, path) = (self.index, self.directory.path.clone());
         Ended { index, path, summary, warnings: self.warnings, unreleased }
     }

@@ -19,12 +19,14 @@ use crate::warning::Warning;
 
 /// Hears how the runs are going. `run` is an index into them.
 pub trait Observer: Sync {
-    fn begin(&mut self, platforms: &[(&str, usize)]);
+    /// Each platform with its number of jobs, and the time that is planned for one of them, if any.
+    fn begin(&mut self, platforms: &[(&str, usize)], planned: &[Seconds]);
     fn status(&self, run: usize, message: &str);
     fn job_progress(&self, run: usize, fraction: f64);
     fn job_finished(&self, run: usize, label: &str, duration: Seconds);
     /// The run has this many jobs left, which is not what was thought.
     fn jobs_left(&self, run: usize, count: usize);
+    fn ended(&self, run: usize, state: &str);
 }
 
 #[derive(Serialize)]
@@ -109,6 +111,8 @@ pub fn complete(
     observer: &mut dyn Observer,
 ) -> Result<Outcome> {
     let _locks = directories.iter().map(RunDirectory::lock).collect::<Result<Vec<_>>>()?;
+    directories.iter().for_each(RunDirectory::introduce_in_log);
+    let planned = super::plan::times_per_job(directories);
     interrupt::catch()?;
     let reruns = Reruns::from_environment()?;
     let several = directories.len() > 1;
@@ -119,7 +123,7 @@ pub fn complete(
         .map(|(index, directory)| Lane::new(index, directory, &agreement, reruns.clone()))
         .collect();
     let sizes: Vec<_> = lanes.iter().map(|lane| (lane.name(), lane.jobs_left())).collect();
-    observer.begin(&sizes);
+    observer.begin(&sizes, &planned);
 
     let observer = &*observer;
     let mut ended: Vec<Ended> = std::thread::scope(|scope| {

@@ -6,6 +6,7 @@ use crate::bench::{Schedule, Step, estimate, filling};
 use crate::decide::cost::{Cost, cost};
 use crate::decide::prices::PriceList;
 use crate::spec::{ClusterSpec, Suite};
+use crate::store::run::RunDirectory;
 use crate::trace::{ProviderKind, Role};
 use crate::units::{Bytes, Seconds, Usd};
 
@@ -81,4 +82,23 @@ impl Plan {
             cost,
         }
     }
+}
+
+/// For each run, the rough time from one of its jobs to the next. Local runs take turns.
+pub fn times_per_job(runs: &[RunDirectory]) -> Vec<Seconds> {
+    let plans: Vec<Plan> = runs.iter().map(|run| Plan::new(&run.spec, &run.suite, None)).collect();
+    let is_local = |run: &RunDirectory| run.spec.provider == ProviderKind::Local;
+    let all_local: f64 = runs
+        .iter()
+        .zip(&plans)
+        .filter(|(run, _)| is_local(run))
+        .map(|(_, it)| it.estimate_s.0)
+        .sum();
+    let per_job = |(run, plan): (&RunDirectory, &Plan)| {
+        let measured = (plan.benchmarks.len() + plan.applications.len()) * plan.repeats as usize;
+        let whole = if is_local(run) { all_local } else { plan.estimate_s.0 };
+        // About two more jobs write the input and warm up.
+        Seconds(whole / (measured + 2) as f64)
+    };
+    runs.iter().zip(&plans).map(per_job).collect()
 }

@@ -36,6 +36,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::error::Result;
+use crate::log;
+use crate::report::progress;
 use output::Output;
 
 /// Predicts the time, size and cost of Hadoop and Spark clusters from benchmarks of small ones.
@@ -51,6 +53,9 @@ struct Cli {
     /// Print one JSON document on standard output
     #[arg(long, global = true)]
     json: bool,
+    /// Say what is read, what is asked of clusters and services, and why bakeoff waits
+    #[arg(long, short, global = true)]
+    verbose: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -138,6 +143,8 @@ pub fn main() -> ExitCode {
             return ExitCode::from(Output::new(wants_json).usage(&usage));
         }
     };
+    log::start(cli.verbose.then_some(progress::print_above_bars));
+    tracing::info!("bakeoff {}", env!("CARGO_PKG_VERSION"));
     let output = Output::new(cli.json);
     match cli.command.execute(&output) {
         Ok(ending) => ExitCode::from(ending as u8),

@@ -1,21 +1,19 @@
 //! Builds the `jvm/` sources that the binary carries, and resolves Hadoop, once into the cache.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::Mutex;
 
 use include_dir::{Dir, DirEntry, include_dir};
 use sha2::{Digest, Sha256};
 
-use super::interrupt;
+use super::maven;
 use crate::error::{Error, Result};
 use crate::store::file;
 
 pub const DEFAULT_HADOOP: &str = "3.4.2";
 const POM: &str = include_str!("../../jvm/pom.xml");
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/jvm/src/main");
-const LOG_LINES_SHOWN: usize = 8;
 
 /// A directory with `bakeoff.jar` and, in `lib/`, Hadoop.
 pub struct JvmBuild {
@@ -83,7 +81,10 @@ impl JvmBuild {
     pub fn ensure(&self, say: &dyn Fn(&str)) -> Result<()> {
         // Runs side by side would otherwise each start Maven.
         static BUILDING: Mutex<()> = Mutex::new(());
-        let _alone = BUILDING.lock();
+        let _alone = BUILDING.try_lock().or_else(|_| {
+            say("waiting for another platform's build of the jar");
+            BUILDING.lock()
+        });
         self.examine()?;
         if self.jar().is_file() {
             return Ok(());
@@ -98,34 +99,11 @@ impl JvmBuild {
             .and_then(|()| SOURCES.extract(&sources))
             .map_err(unwritable)?;
         file::write(&work.path().join("pom.xml"), POM)?;
-        self.run_maven(work.path())?;
+        maven::package(work.path(), &self.hadoop, say)?;
         match fs::rename(work.path().join("target"), &self.directory) {
             // Another bakeoff may have finished the same build first.
             Err(error) if !self.jar().is_file() => Err(unwritable(error)),
             _ => Ok(()),
         }
-    }
-
-    fn run_maven(&self, project: &Path) -> Result<()> {
-        let log_path = project.join("maven.log");
-        let log = File::create(&log_path).map_err(|error| Error::unwritable(&log_path, error))?;
-        tracing::info!(hadoop = self.hadoop, into = %self.directory.display(), "waiting for Maven");
-        let status = Command::new("mvn")
-            .args(["--batch-mode", "--quiet", "-Dmaven.test.skip", "package"])
-            .arg(format!("-Dhadoop.version={}", self.hadoop))
-            .current_dir(project)
-            .stdin(Stdio::null())
-            .stderr(log.try_clone().map_err(Error::infrastructure)?)
-            .stdout(log)
-            .status()
-            .map_err(|error| Error::infrastructure(format!("cannot start Maven: {error}")))?;
-        interrupt::check()?;
-        if status.success() {
-            return Ok(());
-        }
-        let log = String::from_utf8_lossy(&fs::read(&log_path).unwrap_or_default()).into_owned();
-        let start: Vec<&str> = log.lines().take(LOG_LINES_SHOWN).collect();
-        Err(Error::infrastructure(format!("Maven failed ({status}):\n{}", start.join("\n")))
-            .remedy("check hadoop.version and Maven's mirror settings, or set BAKEOFF_PREBUILT"))
     }
 }

@@ -8,6 +8,7 @@ pub mod interrupt;
 pub mod jvm_build;
 pub mod lease;
 mod local;
+mod maven;
 mod remote;
 mod replies;
 pub mod search;

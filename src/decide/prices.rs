@@ -51,6 +51,7 @@ impl PriceList {
     }
 
     pub fn load(path: &Path) -> Result<Self> {
+        tracing::debug!("reading the prices in {}", path.display());
         let file = std::fs::File::open(path).map_err(|error| Error::unreadable(path, error))?;
         Self::read(file).map_err(|error| error.in_file(path))
     }

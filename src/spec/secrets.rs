@@ -9,11 +9,12 @@ use crate::error::{Error, Result};
 
 /// Matches a `name=value` that holds a secret. Java reads the same syntax.
 pub const PATTERN: &str = r"(?i)((secret|passw|account.?key)[\w.-]*|\.pass|credentials?|token|(access|encryption|private|api).?key(.?id)?)=";
-const REDACTED: &str = "REDACTED";
+pub const REDACTED: &str = "REDACTED";
+
+static SECRET: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(PATTERN).expect("a test compiles the pattern"));
 
 pub fn is_secret(setting: &str) -> bool {
-    static SECRET: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(PATTERN).expect("a test compiles the pattern"));
     SECRET.is_match(setting)
 }
 
@@ -29,6 +30,21 @@ pub fn redacted(spec: &ClusterSpec) -> ClusterSpec {
         *option = format!("{}={REDACTED}", option.split('=').next().unwrap_or_default());
     }
     spec
+}
+
+/// The secrets themselves, without the names that give them away.
+pub fn values(spec: &ClusterSpec) -> Vec<String> {
+    let properties = spec.hadoop.properties.iter().map(|(name, value)| format!("{name}={value}"));
+    let mut values = Vec::new();
+    for setting in properties.chain(spec.jvm.options.iter().cloned()) {
+        for name in SECRET.find_iter(&setting) {
+            // It may be the rest of the setting, or one item of a list such as `A=1,TOKEN=x,B=2`.
+            let rest = &setting[name.end()..];
+            let item = rest.split([',', ' ']).next().unwrap_or(rest);
+            values.extend([rest, item].map(str::to_owned));
+        }
+    }
+    values
 }
 
 /// A stored spec with its secrets back, from whichever of the user's own specs it was made of.

@@ -48,6 +48,7 @@ pub fn load_checked<T: DeserializeOwned>(
     path: &Path,
     check: impl Fn(&T) -> Result<(), Invalid>,
 ) -> Result<T> {
+    tracing::debug!("reading {}", path.display());
     let mut text = String::new();
     File::open(path)
         .and_then(|file| DecodeReaderBytes::new(file).take(MAX_BYTES + 1).read_to_string(&mut text))

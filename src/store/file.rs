@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 
 /// Writes a new file and renames it over `path`, so that a crash never leaves half of one.
 pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    tracing::debug!("writing {}", path.display());
     let attempt = || {
         // Renaming over a device or a pipe would replace it.
         if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
@@ -78,6 +79,7 @@ impl Format {
     }
 
     pub fn load<T: DeserializeOwned>(self, path: &Path) -> Result<T> {
+        tracing::debug!("reading {} as a {} file", path.display(), self.name);
         let bytes = fs::read(path).map_err(|error| Error::unreadable(path, error))?;
         self.parse(&bytes).map_err(|error| error.in_file(path))
     }

@@ -1,12 +1,16 @@
 //! A run's directory.
 
+use std::env::consts::{ARCH, OS};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+
+use tracing::span::EnteredSpan;
 
 use super::file::{self, Format};
 use super::sources::read_paths;
 use crate::error::{Error, Result};
 use crate::history::profile_csv;
+use crate::log;
 use crate::spec::{ClusterSpec, Suite, secrets, yaml};
 use crate::trace::{Job, Platform, Profile, Run};
 
@@ -15,6 +19,7 @@ pub const RECORD: &str = "run.json";
 pub const SPEC: &str = "spec.yaml";
 pub const SUITE: &str = "suite.yaml";
 pub const PROFILE: &str = "profile.csv";
+const LOG: &str = "bakeoff.log";
 
 pub struct RunDirectory {
     pub path: PathBuf,
@@ -105,6 +110,26 @@ impl RunDirectory {
 
     pub fn logs(&self) -> PathBuf {
         self.path.join("logs")
+    }
+
+    /// Until the result is dropped, what this thread logs is added to the run's own log.
+    pub fn enter_log(&self) -> EnteredSpan {
+        log::run_span(&self.spec, &self.logs().join(LOG)).entered()
+    }
+
+    /// Tells whoever is sent the log what it is a log of.
+    pub fn introduce_in_log(&self) {
+        let Self { spec, suite, run, .. } = self;
+        let _log = self.enter_log();
+        let release = env!("CARGO_PKG_VERSION");
+        tracing::info!(
+            provider = %spec.provider,
+            workers = run.workers,
+            jobs_done = run.jobs.len(),
+            "bakeoff {release} on {OS} {ARCH} runs the suite {} on {}",
+            suite.name,
+            spec.name
+        );
     }
 
     /// Where a job's files stay until they have passed their checks, or for good if it is discarded.

@@ -75,7 +75,7 @@ fn spark(layout: &Layout, pair: &Pair, observer: &mut dyn Observer) -> Result<()
         }
     }
     let count = |index| missing.iter().filter(|(own, _)| *own == index).count();
-    observer.begin(&[0, 1].map(|index| (platforms[index].name.as_str(), count(index))));
+    observer.begin(&[0, 1].map(|index| (platforms[index].name.as_str(), count(index))), &[]);
     let (lanes, jobs): (Vec<usize>, Vec<SparkJob>) = missing.into_iter().unzip();
     run_on_spark(&jobs, spark.input_size.0, &|job, time| {
         observer.job_finished(lanes[job], &format!("{} on Spark", jobs[job].program), time);

@@ -41,10 +41,14 @@ fn on_each<H: Send, T: Send>(
     hosts: impl IntoIterator<Item = H>,
     work: impl Fn(H) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
+    // What the threads log belongs to the same run.
+    let run = tracing::Span::current();
     let outcomes: Vec<Result<T>> = std::thread::scope(|scope| {
-        let work = &work;
-        let threads: Vec<_> =
-            hosts.into_iter().map(|host| scope.spawn(move || work(host))).collect();
+        let (work, run) = (&work, &run);
+        let threads: Vec<_> = hosts
+            .into_iter()
+            .map(|host| scope.spawn(move || run.in_scope(|| work(host))))
+            .collect();
         let joined = threads.into_iter().map(|thread| thread.join());
         joined.map(|ended| ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
     });

@@ -131,6 +131,12 @@ pub fn read<T: Kept>(
         return Err(Error::input(format!("none of the {filtered_out} jobs passes the filters"))
             .remedy("run `bakeoff inspect` without them to see the jobs' times and names"));
     }
+    tracing::info!(
+        "read {} job(s) from {files} file(s); left out {} copies and {filtered_out} by filters; {} problem(s)",
+        distinct.jobs.len(),
+        distinct.copies,
+        problems.len()
+    );
     let mut warnings = problems::warnings(&problems, files);
     warnings.extend(distinct.warnings);
     let header = Header::merged(headers, &mut warnings)?;

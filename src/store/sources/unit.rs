@@ -37,6 +37,7 @@ fn read_into(
     let file = &unit.parts[0];
     let mut input = file.open()?;
     let kind = Kind::of(input.pending());
+    tracing::debug!(?kind, "reading {file}");
     let mut flaws = Vec::new();
     let (mut jobs, mut unfinished) = (0, Vec::new());
     let mut accept = |mut job: Job| {

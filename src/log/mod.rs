@@ -1,0 +1,93 @@
+//! What bakeoff is doing, for `--verbose` and for the log that each run keeps.
+
+mod secrets;
+
+use std::fmt::Debug;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::Path;
+
+use jiff::Timestamp;
+use tracing::field::Field;
+use tracing::level_filters::LevelFilter;
+use tracing::span::{Attributes, Id};
+use tracing::{Event, Span, Subscriber};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::FormatFields;
+use tracing_subscriber::fmt::format::{DefaultFields, Writer};
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
+use tracing_subscriber::registry::LookupSpan;
+
+use crate::spec::ClusterSpec;
+
+/// The target of an event that the user sees anyway, so that `--verbose` does not repeat it.
+pub const ALREADY_SHOWN: &str = "bakeoff::shown";
+
+/// Starts the log. `--verbose` gives it somewhere to print.
+pub fn start(print: Option<fn(&str)>) {
+    secrets::hide_those_of_the_environment();
+    // The events of AWS's SDK and of its HTTP client quote keys, tokens and whole requests.
+    let only_ours = Targets::new().with_target("bakeoff", LevelFilter::DEBUG);
+    let subscriber = tracing_subscriber::registry().with(only_ours).with(Lines { print });
+    // It fails only if a program that embeds this one has a subscriber, which then serves.
+    let _ = tracing::subscriber::set_global_default(subscriber);
+}
+
+/// Whatever is logged within this span is also added to `file`. From now on, no line has the spec's
+/// passwords and keys.
+pub fn run_span(spec: &ClusterSpec, file: &Path) -> Span {
+    secrets::hide(crate::spec::secrets::values(spec));
+    tracing::info_span!("run", platform = %spec.name, file = %file.display())
+}
+
+struct Lines {
+    print: Option<fn(&str)>,
+}
+
+struct RunLog {
+    platform: String,
+    /// A log that cannot be written must not stop a run that is being paid for.
+    file: Option<File>,
+}
+
+fn open(path: &Path) -> Option<File> {
+    fs::create_dir_all(path.parent()?).ok()?;
+    File::options().create(true).append(true).open(path).ok()
+}
+
+impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Lines {
+    fn on_new_span(&self, attributes: &Attributes<'_>, id: &Id, context: Context<'_, S>) {
+        let mut log = RunLog { platform: String::new(), file: None };
+        attributes.record(&mut |field: &Field, value: &dyn Debug| match field.name() {
+            "platform" => log.platform = format!("{value:?}"),
+            "file" => log.file = open(Path::new(&format!("{value:?}"))),
+            _ => {}
+        });
+        if let Some(span) = context.span(id).filter(|span| span.name() == "run") {
+            span.extensions_mut().insert(log);
+        }
+    }
+
+    fn on_event(&self, event: &Event<'_>, context: Context<'_, S>) {
+        let print = self.print.filter(|_| event.metadata().target() != ALREADY_SHOWN);
+        let run =
+            context.event_scope(event).and_then(|mut spans| spans.find(|it| it.name() == "run"));
+        if print.is_none() && run.is_none() {
+            return;
+        }
+        let mut text = String::new();
+        let _ = DefaultFields::new().format_fields(Writer::new(&mut text), event);
+        // Indented, so that no quoted text passes for a line of the log's own.
+        let text = secrets::without_secrets(&text).replace('\n', "\n    ");
+        let now = Timestamp::now();
+        let extensions = run.as_ref().map(|span| span.extensions());
+        let log = extensions.as_ref().and_then(|it| it.get::<RunLog>());
+        if let Some(mut file) = log.and_then(|log| log.file.as_ref()) {
+            let _ = file.write_all(format!("{now:.3} {text}\n").as_bytes());
+        }
+        if let Some(print) = print {
+            let platform = log.map(|log| format!("{}: ", log.platform)).unwrap_or_default();
+            print(&format!("{now:.3} {platform}{text}"));
+        }
+    }
+}

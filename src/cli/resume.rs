@@ -5,6 +5,7 @@ use super::spending::Limits;
 use super::{Ending, Output};
 use crate::campaign::exposure::Runs;
 use crate::campaign::measure;
+use crate::cluster::journal::Journal;
 use crate::cluster::lease::Held;
 use crate::error::Result;
 use crate::spec::{ClusterSpec, secrets};
@@ -58,7 +59,7 @@ impl Leftovers {
     /// They would be billed beside these runs' new clusters, or compete with them.
     pub(super) fn release(runs: &Runs, output: &Output) -> Result<Self> {
         let (mut warnings, mut billed) = (Vec::new(), false);
-        for held in Held::stale()?.0 {
+        for held in Journal::read()?.leases.into_iter().filter(Held::is_stale) {
             let name = &held.lease.platform;
             let rented = runs.iter().any(|(spec, _)| spec.rents_nodes() && spec.name == *name);
             if let Err(warning) = held.release() {

@@ -42,6 +42,7 @@ pub enum Resources {
 impl Lease {
     /// Needs no record, so that it serves a lease that was found by its tags.
     pub fn release(&self) -> Result<(), Warning> {
+        tracing::info!("releasing lease {} of {}", self.id, self.platform);
         let released = match &self.resources {
             Resources::Local { directory } => local::release(&self.id, directory),
             Resources::Ssh(claim) => claim.release(&self.id),
@@ -82,17 +83,17 @@ impl Lease {
 pub struct Held {
     pub lease: Lease,
     record: PathBuf,
-    _lock: Option<File>,
+    lock: Option<File>,
 }
 
-fn journal() -> Result<PathBuf> {
+pub(super) fn journal() -> Result<PathBuf> {
     let standard = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("bakeoff"));
     let state = std::env::var_os("BAKEOFF_STATE").map(PathBuf::from).or_else(standard);
     let missing = || Error::input("there is no home directory").remedy("set BAKEOFF_STATE");
     Ok(state.ok_or_else(missing)?.join("leases"))
 }
 
-fn lock(record: &Path) -> Option<File> {
+pub(super) fn lock(record: &Path) -> Option<File> {
     File::open(record).ok().filter(|file| file.try_lock().is_ok())
 }
 
@@ -110,40 +111,30 @@ impl Held {
         let record = journal()?.join(format!("{id}.json"));
         let lease = Lease { id, platform: platform.to_owned(), expires, resources };
         FORMAT.save(&record, &lease)?;
-        Ok(Self { lease, _lock: lock(&record), record })
+        tracing::info!("lease {} ends at {expires:.0}", lease.id);
+        Ok(Self { lease, lock: lock(&record), record })
     }
 
-    /// The leases that have expired or whose bakeoff is gone, and the records that can't be read.
-    pub fn stale() -> Result<(Vec<Self>, Vec<Warning>)> {
-        let mut records: Vec<PathBuf> = fs::read_dir(journal()?)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .collect();
-        records.retain(|record| record.extension().is_some_and(|ending| ending == "json"));
-        records.sort();
-        let (mut stale, mut unreadable) = (Vec::new(), Vec::new());
-        for record in records {
-            match (FORMAT.load::<Lease>(&record), lock(&record)) {
-                (Ok(lease), lock) if lock.is_some() || lease.expires <= Timestamp::now() => {
-                    stale.push(Self { lease, record, _lock: lock });
-                }
-                (Ok(_), _) => {}
-                (Err(error), _) => {
-                    unreadable.push(Warning::new(WarningKind::UnreadableLease, error.to_string()))
-                }
-            }
-        }
-        Ok((stale, unreadable))
+    pub(super) fn open(record: &Path) -> Result<Self> {
+        Ok(Self { lease: FORMAT.load(record)?, lock: lock(record), record: record.to_owned() })
+    }
+
+    /// Whether it has expired, or its bakeoff is gone.
+    pub fn is_stale(&self) -> bool {
+        self.lock.is_some() || self.lease.expires <= Timestamp::now()
     }
 
     /// The record stays until everything that it names is gone.
     pub fn release(self) -> Result<(), Warning> {
         self.lease.release()?;
-        let _ = fs::remove_dir_all(self.record.with_extension(""));
-        // A record that outlives its resources costs one more, harmless, release.
-        let _ = fs::remove_file(&self.record);
+        forget(&self.record);
         Ok(())
     }
+}
+
+/// Removes a record, and its lease's private directory.
+pub(super) fn forget(record: &Path) {
+    let _ = fs::remove_dir_all(record.with_extension(""));
+    // A record that outlives its resources costs one more, harmless, release.
+    let _ = fs::remove_file(record);
 }

@@ -5,6 +5,7 @@ pub mod emr;
 mod hadoop_release;
 mod hadoop_xml;
 pub mod interrupt;
+pub mod journal;
 pub mod jvm_build;
 pub mod lease;
 mod local;
@@ -17,6 +18,7 @@ pub mod ssh;
 mod tags;
 pub mod terraform;
 mod trial;
+mod wait;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -1,18 +1,18 @@
 //! Creates a lease's key pair, security group and instances, trying its subnets in turn.
 
-use std::time::Duration;
-
 use super::order::{Machine, Order};
-use super::{name_for, release, user_data, wait};
+use super::{name_for, release, user_data};
 use crate::aws::ec2::{Ec2, Launch, Subnet};
 use crate::aws::failure::{Failure, is_local_shortage, remedy_for_shortage};
 use crate::cluster::lease::Lease;
+use crate::cluster::wait::Wait;
 use crate::cluster::{interrupt, tags};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
+use crate::units::Seconds;
 
 /// How long parts of EC2 may go on denying that something new exists.
-const PROPAGATION: Duration = Duration::from_secs(120);
+const PROPAGATION: Seconds = Seconds(120.0);
 
 pub struct Launcher<'a> {
     pub spec: &'a ClusterSpec,
@@ -39,8 +39,9 @@ impl<'a> Launcher<'a> {
         say("creating a key and a security group");
         self.once_visible(|| ec2.import_key(&name, public_key, &tags))??;
         self.once_visible(|| ec2.create_group(&name, &order.subnets[0].vpc, &tags))??;
-        let group =
-            wait::until(PROPAGATION, || Ok(ec2.groups(&name)?.pop()))?.ok_or_else(|| {
+        let group = Wait::for_aws(PROPAGATION, "the new group to be listed")
+            .until(|| Ok(ec2.groups(&name)?.pop()))?
+            .ok_or_else(|| {
                 Error::infrastructure(format!("the new group {name} does not appear"))
             })?;
         self.once_visible(|| ec2.admit(&group.id, &order.ssh_from))??;
@@ -107,13 +108,15 @@ impl<'a> Launcher<'a> {
             ["InvalidGroup.NotFound", "InvalidKeyPair.NotFound", "InvalidSecurityGroupID.NotFound"]
                 .contains(&&*it.code)
         };
-        let attempt = || {
+        let attempt = || -> Answered<T> {
             interrupt::check()?;
             self.lease.require_unexpired()?;
             Ok(request())
         };
         let settled = || Ok(Some(attempt()?).filter(|it| !it.as_ref().is_err_and(too_early)));
-        wait::until(PROPAGATION, settled)?.map_or_else(attempt, Ok)
+        Wait::for_aws(PROPAGATION, "EC2 to know the new key and group")
+            .until(settled)?
+            .map_or_else(attempt, Ok)
     }
 }
 

@@ -7,7 +7,6 @@ mod order;
 mod readiness;
 mod release;
 mod user_data;
-mod wait;
 
 use std::path::Path;
 

@@ -4,26 +4,27 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::net::Ipv4Addr;
 use std::path::Path;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use regex::Regex;
 
 use super::checks::listed;
 use super::launch::Node;
+use super::name_for;
 use super::order::Order;
-use super::{name_for, wait};
 use crate::aws::ec2::{Ec2, Instance};
 use crate::aws::failure::remedy_for_shortage;
 use crate::cluster::interrupt;
 use crate::cluster::lease::Lease;
 use crate::cluster::ssh::Host;
+use crate::cluster::wait::Wait;
 use crate::error::{Error, Fault, Result};
+use crate::units::Seconds;
 
 /// A bare-metal instance may take 20 minutes to start; others take one or two.
-const START: Duration = Duration::from_secs(25 * 60);
+const START: Seconds = Seconds(25.0 * 60.0);
 /// sshd is up by the time the host keys are shown.
-const FIRST_CONNECTION: Duration = Duration::from_secs(2 * 60);
-const USER_DATA: Duration = Duration::from_secs(10 * 60);
+const FIRST_CONNECTION: Seconds = Seconds(2.0 * 60.0);
+const USER_DATA: Seconds = Seconds(10.0 * 60.0);
 /// Prints nothing once boot.sh has finished.
 const BOOT_STATE: &str =
     "cat /run/bakeoff/failed 2>/dev/null || { [ ! -e /run/bakeoff/booting ] || echo booting; }";
@@ -49,7 +50,7 @@ pub fn identify(
 ) -> Result<Vec<Identified>> {
     say("waiting for the instances to start and show their host keys");
     let mut found = BTreeMap::new();
-    wait::until(START, || {
+    Wait::for_aws(START, "the instances' host keys").until(|| {
         going_on(lease)?;
         let instances = ec2.instances(&name_for(&lease.id))?;
         for (place, node) in nodes.iter().enumerate() {
@@ -117,9 +118,11 @@ pub fn await_boot(
         say(&format!("connecting to {id} at {address}"));
         let host = Host::resolve(id, Some(config))?;
         let reached =
-            wait::until(FIRST_CONNECTION, || match going_on(lease).map(|()| host.connect())? {
-                Err(error) if error.fault == Fault::Infrastructure => Ok(None),
-                settled => Ok(Some(settled)),
+            Wait::for_aws(FIRST_CONNECTION, "sshd to answer").until(|| {
+                match going_on(lease).map(|()| host.connect())? {
+                    Err(error) if error.fault == Fault::Infrastructure => Ok(None),
+                    settled => Ok(Some(settled)),
+                }
             })?;
         let mut connection = reached.unwrap_or_else(|| host.connect()).map_err(|error| {
             let admitted = listed(&order.ssh_from);
@@ -134,12 +137,12 @@ pub fn await_boot(
             error.remedy(remedy)
         })?;
         say(&format!("waiting for {id} to install Java"));
-        let booted = wait::until(USER_DATA, || {
+        let booted = Wait::for_aws(USER_DATA, "the boot script to finish").until(|| {
             going_on(lease)?;
             match connection.run(BOOT_STATE)?.trim() {
                 "" => Ok(Some(())),
                 "booting" => Ok(None),
-                cause => Err(boot_failure(id, cause)),
+                cause => Err(boot_failure(id, cause).into()),
             }
         })?;
         booted.ok_or_else(|| boot_failure(id, "its user data did not finish"))?;

@@ -1,20 +1,22 @@
 //! Finds what leases have created, and removes it.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::checks::listed;
-use super::{name_for, wait};
+use super::name_for;
 use crate::aws::client::{Account, Aws};
 use crate::aws::ec2::{Ec2, Tags};
+use crate::aws::failure::Failure;
 use crate::cluster::lease::{Lease, Resources};
 use crate::cluster::tags;
+use crate::cluster::wait::{OnCtrlC, Wait};
 use crate::error::{Error, Result};
+use crate::units::Seconds;
 
-/// A bare-metal instance takes this long to terminate; others take a minute.
-const TERMINATION: Duration = Duration::from_secs(20 * 60);
+/// A bare-metal instance may take 20 minutes to terminate; others take one.
+const TERMINATION: Seconds = Seconds(30.0 * 60.0);
 
 /// Where a lease's resources are. What they are follows from its id.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,7 +42,7 @@ impl Claim {
         let ours = |name: &str, tags: &Tags| owner(name, tags) == Some(lease_id);
         // A new instance may not be listed yet, but it keeps its group from being deleted, and
         // without the group none can launch. So the lease is over when a round finds neither.
-        let gone = wait::until(TERMINATION, || {
+        let gone = termination().until(|| {
             let mut instances = ec2.instances(&name)?;
             instances.retain(|it| ours(&it.key, &it.tags) && it.state != "terminated");
             let running = instances.iter().filter(|it| !it.is_ending()).map(|it| it.id.clone());
@@ -68,13 +70,17 @@ impl Claim {
     }
 }
 
+fn termination() -> Wait<'static> {
+    Wait::for_aws(TERMINATION, "the instances to terminate").on_ctrl_c(OnCtrlC::GoOn)
+}
+
 /// Instances that EC2 does not know yet are left for the caller's next round.
-fn terminate(ec2: &Ec2, ids: &[String]) -> Result<()> {
+fn terminate(ec2: &Ec2, ids: &[String]) -> Result<(), Failure> {
     if ids.is_empty() {
         return Ok(());
     }
     match ec2.terminate(ids) {
-        Err(failure) if failure.code != "InvalidInstanceID.NotFound" => Err(failure.into()),
+        Err(failure) if failure.code != "InvalidInstanceID.NotFound" => Err(failure),
         _ => Ok(()),
     }
 }
@@ -82,7 +88,7 @@ fn terminate(ec2: &Ec2, ids: &[String]) -> Result<()> {
 /// Terminates some of the instances that have this key.
 pub fn terminate_and_wait(ec2: &Ec2, key: &str, ids: &[String]) -> Result<()> {
     let mut left = ids.to_vec();
-    let ended = wait::until(TERMINATION, || {
+    let ended = termination().until(|| {
         terminate(ec2, &left)?;
         let instances = ec2.instances(key)?;
         left.retain(|id| !instances.iter().any(|it| it.id == *id && it.is_ending()));

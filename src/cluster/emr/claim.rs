@@ -7,20 +7,21 @@ use super::describe::{is_alive, state, tag};
 use super::name_prefix;
 use super::staging::{DATA, JAR, Staging};
 use super::steps::Steps;
-use super::wait::{OnCtrlC, until};
 use crate::aws::client::{Account, Aws};
 use crate::aws::emr::Emr;
 use crate::cluster::lease::{Lease, Resources};
 use crate::cluster::remote::{self, Errand};
 use crate::cluster::tags;
+use crate::cluster::wait::{OnCtrlC, Wait};
 use crate::error::{Error, Result};
 use crate::units::Seconds;
 
 pub const PLATFORM_TAG: &str = "bakeoff:platform";
 pub const STAGING_TAG: &str = "bakeoff:staging";
 
-/// AWS gives a termination up to five minutes.
-const RELEASE_TIMEOUT: Seconds = Seconds(600.0);
+/// EMR's management guide gives a termination 5 to 20 minutes.
+const TERMINATION: Seconds = Seconds(30.0 * 60.0);
+const CLEANING: Seconds = Seconds(600.0);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Claim {
@@ -89,7 +90,7 @@ impl Claim {
             name: &name,
             request: &request,
             attachments: &[],
-            timeout: RELEASE_TIMEOUT,
+            timeout: CLEANING,
             into: into.path(),
         };
         steps.run(&errand, OnCtrlC::GoOn)?;
@@ -115,19 +116,26 @@ pub fn clusters_of(emr: &Emr, lease_id: &str) -> Result<Vec<String>> {
 /// Returns once EMR says that the cluster is ending, which nothing can undo.
 pub fn end(emr: &Emr, cluster: &str) -> Result<()> {
     emr.terminate(cluster)?;
-    let ending = || Ok((!is_alive(&emr.cluster(cluster)?)).then_some(()));
-    until(RELEASE_TIMEOUT, OnCtrlC::GoOn, ending)?.ok_or_else(|| lingers(cluster))
+    await_state(emr, cluster, "begin to terminate", |found| !is_alive(found))
 }
 
 fn await_gone(emr: &Emr, cluster: &str) -> Result<()> {
-    let gone =
-        || Ok((state(&emr.cluster(cluster)?) != Some(&ClusterState::Terminating)).then_some(()));
-    until(RELEASE_TIMEOUT, OnCtrlC::GoOn, gone)?.ok_or_else(|| lingers(cluster))
+    await_state(emr, cluster, "terminate", |found| state(found) != Some(&ClusterState::Terminating))
 }
 
-fn lingers(cluster: &str) -> Error {
-    Error::infrastructure(format!("{cluster} is still there {RELEASE_TIMEOUT} after it was ended"))
-        .remedy("look at it in EMR's console")
+fn await_state(
+    emr: &Emr,
+    cluster: &str,
+    step: &str,
+    is_reached: fn(&Cluster) -> bool,
+) -> Result<()> {
+    let reached = Wait::for_aws(TERMINATION, &format!("{cluster} to {step}"))
+        .on_ctrl_c(OnCtrlC::GoOn)
+        .until(|| Ok(is_reached(&emr.cluster(cluster)?).then_some(())))?;
+    reached.ok_or_else(|| {
+        Error::infrastructure(format!("{cluster} is still there {TERMINATION} after it was ended"))
+            .remedy("look at it in EMR's console")
+    })
 }
 
 /// The lease of each living cluster that a bakeoff, on any machine, created in this region.

@@ -6,12 +6,12 @@ use super::claim::{clusters_of, end};
 use super::describe::{is_alive, reason, state};
 use super::order::{logs_url, order};
 use super::staging::{DEADLINE_SCRIPT, Staging};
-use super::wait::{OnCtrlC, until};
 use super::{OnEmr, name_prefix};
 use crate::aws::emr::Emr;
 use crate::aws::failure::{is_local_shortage, remedy_for_shortage};
 use crate::cluster::interrupt;
 use crate::cluster::lease::Lease;
+use crate::cluster::wait::Wait;
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
 use crate::units::Seconds;
@@ -86,7 +86,7 @@ pub fn has_ended(id: &str, cluster: &Cluster) -> Error {
 /// The cluster once it is ready or has ended.
 fn await_start(emr: &Emr, id: &str, limit: Seconds, say: &dyn Fn(&str)) -> Result<Option<Cluster>> {
     let mut told = None;
-    until(limit, OnCtrlC::Stop, || {
+    Wait::up_to(limit, &format!("{id} to start")).until(|| {
         let cluster = emr.cluster(id)?;
         let Some(now @ (ClusterState::Starting | ClusterState::Bootstrapping)) = state(&cluster)
         else {

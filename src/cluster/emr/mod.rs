@@ -9,7 +9,6 @@ mod order;
 mod settings;
 mod staging;
 mod steps;
-mod wait;
 
 use std::fs;
 use std::path::Path;

@@ -5,9 +5,9 @@ use aws_sdk_emr::types::{ActionOnFailure, HadoopJarStepConfig, StepConfig, StepS
 use super::describe::{is_alive, reason};
 use super::name_prefix;
 use super::staging::{JAR, Staging};
-use super::wait::{OnCtrlC, until};
 use crate::aws::emr::Emr;
 use crate::cluster::remote::{Courier, Errand, MAIN_CLASS, REQUEST_FILE};
+use crate::cluster::wait::{OnCtrlC, Wait};
 use crate::cluster::{ATTACHED, Attachment, interrupt, replies};
 use crate::error::{Error, Result};
 
@@ -62,7 +62,8 @@ impl Steps {
 
     fn await_end(&self, step: &str, errand: &Errand, on_ctrl_c: OnCtrlC) -> Result<StepStatus> {
         let mut queued = true;
-        let ended = until(errand.timeout, on_ctrl_c, || {
+        let what = format!("step {step} of {} to end", self.cluster);
+        let ended = Wait::up_to(errand.timeout, &what).on_ctrl_c(on_ctrl_c).until(|| {
             let status = self.emr.step(&self.cluster, step)?;
             queued = status.state == Some(StepState::Pending);
             let busy = matches!(status.state, Some(StepState::Running | StepState::CancelPending));

@@ -1,13 +1,15 @@
 //! `gc`: by journal, by tag, and what it must leave alone.
 
 use std::fs;
+use std::path::PathBuf;
+use std::process::Child;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::limits::{items, text};
 use super::{World, eventually, files, spec};
-use crate::front::{Fault, is_change};
+use crate::front::{Fault, is_change, said};
 use crate::matrix::RUN;
 use crate::scratch::Scratch;
 
@@ -21,6 +23,9 @@ fn gc_releases_what_is_ours_and_stale_and_nothing_else() {
     without_aws_configuration_nothing_is_asked(&world);
     a_version_1_lease_is_released_only_in_its_own_account(&world);
     another_machines_lease_goes_only_once_it_has_expired(&world);
+    a_named_lease_goes_at_once(&world);
+    a_damaged_record_is_replaced_by_the_tags(&world);
+    a_termination_of_twenty_minutes_is_waited_for(&world);
     look_alikes_are_left_alone(&world);
     only_our_steps_leave_a_borrowed_cluster(&world);
 }
@@ -82,6 +87,81 @@ fn another_machines_lease_goes_only_once_it_has_expired(world: &World) {
     assert_eq!(world.front.json(&here, "gc --dry-run")["leases"][0]["platform"], "cluster");
     assert!(!world.front.take_requests().iter().any(|request| is_change(&request.action())));
     world.front.json(&here, "gc --region us-east-1");
+    world.require_clean();
+}
+
+/// A run whose first step never ends, with its lease's id and record.
+fn stuck_run(world: &World, scratch: &Scratch) -> (Child, String, PathBuf) {
+    world.emr.region().weather.step_time = Duration::MAX;
+    let running = world.front.spawn(&mut world.front.command(scratch, RUN));
+    let has_step = |id: &String| !world.emr.region().clusters[id].steps.is_empty();
+    eventually("a step is added", || world.emr.alive().iter().any(has_step));
+    let record =
+        fs::read_dir(scratch.path("state/leases")).unwrap().next().unwrap().unwrap().path();
+    (running, record.file_stem().unwrap().to_str().unwrap().to_owned(), record)
+}
+
+fn a_named_lease_goes_at_once(world: &World) {
+    for (is_damaged, elsewhere) in [(false, false), (true, false), (false, true)] {
+        let (scratch, other_machine) = (files(&spec("", "")), Scratch::with(&[]));
+        let (mut running, id, record) = stuck_run(world, &scratch);
+        // Two processes that poll together would exceed the emulated quotas.
+        let signal = |name| {
+            assert!(
+                std::process::Command::new("sh")
+                    .args(["-c", &format!("kill -{name} {}", running.id())])
+                    .status()
+                    .unwrap()
+                    .success()
+            )
+        };
+        signal("STOP");
+        let here = if elsewhere { &other_machine } else { &scratch };
+        if is_damaged {
+            fs::write(&record, "").unwrap();
+            world.front.fails(
+                here,
+                "gc",
+                5,
+                &[&format!("left lease {id}"), &format!("gc {id} --region")],
+            );
+        } else {
+            assert_eq!(world.front.json(here, "gc")["running"][0]["id"], id);
+        }
+        world.front.fails(here, "gc 123-abc", 2, &["no lease 123-abc was found"]);
+        assert_eq!(world.front.json(here, &format!("gc {id} --dry-run"))["leases"][0]["id"], id);
+        assert_eq!(world.emr.alive().len(), 1);
+        assert_eq!(world.front.json(here, &format!("gc {id}"))["leases"][0]["id"], id);
+        assert_eq!(record.exists(), elsewhere);
+        world.require_clean();
+        signal("CONT");
+        assert_eq!(running.wait().unwrap().code(), Some(1));
+    }
+}
+
+fn a_damaged_record_is_replaced_by_the_tags(world: &World) {
+    let scratch = files(&spec("", ""));
+    let (mut running, id, record) = stuck_run(world, &scratch);
+    running.kill().unwrap();
+    running.wait().unwrap();
+    let whole = fs::read_to_string(&record).unwrap();
+    fs::write(&record, &whole[..whole.find("account_id").unwrap()]).unwrap();
+    // What is left of the record names the region.
+    let mut gc = world.front.command(&scratch, "gc");
+    let output = gc.env("AWS_REGION", "eu-west-1").output().unwrap();
+    assert!(output.status.success() && said(&output).contains(&format!("released lease {id}")));
+    assert!(!record.exists());
+    world.require_clean();
+    world.emr.region().weather.step_time = Duration::ZERO;
+}
+
+fn a_termination_of_twenty_minutes_is_waited_for(world: &World) {
+    let cluster = leased(world, "bakeoff-7-8-1", "7-8", "s3://staging/bakeoff/7-8");
+    world.bucket.put("bakeoff/7-8/data/input", b"x");
+    // At the usual pace, bakeoff looks every six seconds on average.
+    world.emr.region().clusters.get_mut(&cluster).unwrap().lingering = 20 * 60 / 6;
+    world.front.json(&Scratch::with(&[]), "gc");
+    assert_eq!(world.emr.region().clusters[&cluster].lingering, 0);
     world.require_clean();
 }
 

@@ -41,6 +41,8 @@ pub struct Cluster {
     pub steps: Vec<Step>,
     /// How many more listings leave it out.
     pub unlisted: u32,
+    /// How many more looks find it terminating, once it is.
+    pub lingering: u32,
     /// The leases that have jobs' data on it.
     pub littered_by: Vec<String>,
 }
@@ -48,7 +50,15 @@ pub struct Cluster {
 impl Cluster {
     pub fn new(order: &Value, foreign: bool, unlisted: u32) -> Self {
         let (order, status) = (order.clone(), json!({"State": "STARTING"}));
-        Self { order, foreign, status, steps: Vec::new(), unlisted, littered_by: Vec::new() }
+        Self {
+            order,
+            foreign,
+            status,
+            steps: Vec::new(),
+            unlisted,
+            lingering: 0,
+            littered_by: Vec::new(),
+        }
     }
 
     pub fn is_alive(&self) -> bool {
@@ -62,11 +72,14 @@ impl Cluster {
         self.steps.iter_mut().filter(|it| it.is_active()).for_each(|it| it.state = "CANCELLED");
     }
 
-    /// Its status. A termination is seen once before it is over.
+    /// Its status. A termination is seen at least once before it is over.
     pub fn observe(&mut self) -> Value {
         let seen = self.status.clone();
         if seen["State"] == "TERMINATING" {
-            self.status["State"] = "TERMINATED".into();
+            match self.lingering.checked_sub(1) {
+                Some(left) => self.lingering = left,
+                None => self.status["State"] = "TERMINATED".into(),
+            }
         }
         seen
     }

@@ -160,6 +160,53 @@ fn the_greatest_cost_covers_the_whole_lease_and_stays_within_the_budget() {
 }
 
 #[test]
+fn the_greatest_cost_counts_the_throughput_of_fast_volumes() {
+    let spec = |rate| format!("{RENTED}aws: {{ebs: 64 GiB, ebs_throughput: {rate} MiB/s}}");
+    let scratch = Scratch::with(&[("slow.yaml", &spec(125)), ("fast.yaml", &spec(625))]);
+    let [slow, fast] = ["slow", "fast"].map(|name| {
+        scratch.json(&format!("plan {name}.yaml --ttl 50min"))["greatest_cost_usd"]
+            .as_f64()
+            .unwrap()
+    });
+    // For one hour, four nodes have two volumes each, with 500 MiB/s at $0.10 a month.
+    assert!((fast - slow - 4.0 * 2.0 * 500.0 * 0.10 / 730.0).abs() < 1e-9);
+}
+
+#[test]
+fn plan_says_what_budget_would_do_when_this_one_does_not() {
+    let scratch = Scratch::with(&[("a.yaml", RENTED)]);
+    let warnings = |flags: &str| scratch.json(&format!("plan a.yaml {flags}"))["warnings"].clone();
+    scratch.fails("plan a.yaml --budget 0.3", 0, &["the budget pays for", "would not start"]);
+    let warning = warnings("--budget 0.3")[0].clone();
+    assert_eq!(warning["code"], "budget_too_small");
+    let (_, advice) = warning["message"].as_str().unwrap().split_once("at least $").unwrap();
+    let least: f64 = advice.split(' ').next().unwrap().parse().unwrap();
+    assert!(warnings(&format!("--budget {least}"))[0].is_null());
+    assert_eq!(warnings(&format!("--budget {}", least - 0.02))[0]["code"], "budget_too_small");
+    assert_eq!(warnings("--ttl 5min")[0]["code"], "deadline_too_early");
+}
+
+#[test]
+fn verbose_says_which_files_are_read_and_leaves_the_result_alone() {
+    let scratch = Scratch::with(&[("a.yaml", RENTED)]);
+    let predict = "predict $REPO/tests/fixtures/histories/sort.jhist --cluster a.yaml";
+    let verbose = format!("{predict} --verbose");
+    scratch.fails(&verbose, 0, &["reading a.yaml", "sort.jhist", "read 1 job(s) from 1 file(s)"]);
+    assert_eq!(scratch.json(&verbose), scratch.json(predict));
+}
+
+#[test]
+fn init_offers_the_standard_suite_and_run_keeps_its_own() {
+    let scratch = Scratch::with(&[]);
+    scratch.fails("init", 0, &["bakeoff plan cluster.yaml --suite standard"]);
+    scratch.json("init --suite");
+    let benchmarks =
+        |flags: &str| scratch.json(&format!("plan cluster.yaml{flags}"))["benchmarks"].clone();
+    assert_eq!(benchmarks(" --suite suite.yaml"), benchmarks(" --suite standard"));
+    assert_eq!(benchmarks(""), benchmarks(" --suite quick"));
+}
+
+#[test]
 fn nothing_is_rented_without_consent_or_beyond_a_budget() {
     let elsewhere = format!("{RENTED}aws: {{region: sa-east-1}}");
     let scratch = Scratch::with(&[("a.yaml", RENTED), ("elsewhere.yaml", &elsewhere)]);

@@ -6,9 +6,11 @@ use super::plan::Plan;
 use crate::decide::cost::{Item, cost};
 use crate::decide::prices::PriceList;
 use crate::error::{Error, Result};
+use crate::spec::ebs::Volumes;
 use crate::spec::{ClusterSpec, Suite};
 use crate::trace::{Price, ProviderKind};
 use crate::units::{Seconds, Usd, Written};
+use crate::warning::{Warning, WarningKind};
 
 const USUAL_TTL: Seconds = Seconds(24.0 * 3600.0);
 /// Rented clusters get this many times the rough estimate, and this long for starting.
@@ -18,7 +20,10 @@ const WINDING_DOWN: Seconds = Seconds(600.0);
 /// Bounds for what the price file does not know. They are allowances, not prices.
 const EBS_ALLOWANCE: Usd = Usd(0.25);
 const ESTIMATED_FEE_ALLOWANCE: f64 = 1.5;
-/// For an hour of a node's public address and root volume.
+/// For a MiB/s of gp3 and a month. It costs $0.04 in us-east-1.
+const THROUGHPUT_ALLOWANCE: Usd = Usd(0.10);
+const HOURS_A_MONTH: f64 = 730.0;
+/// For an hour of a node's public address, its root volume, and its volumes' rounding to a GiB.
 const NODE_ALLOWANCE: Usd = Usd(0.02);
 
 pub type Runs<'a> = [(&'a ClusterSpec, &'a Suite)];
@@ -31,6 +36,17 @@ pub struct Exposure {
     pub bills: Vec<Bill>,
     #[serde(skip)]
     pub cut_by_budget: bool,
+    /// The rough time of the runs, start-up included.
+    #[serde(skip)]
+    expected: Seconds,
+    /// The most that an hour of all the clusters costs, and the time billed past the deadline.
+    #[serde(skip)]
+    hourly: Usd,
+    #[serde(skip)]
+    grace: Seconds,
+    /// The deadline that there would be without a budget.
+    #[serde(skip)]
+    wanted: Seconds,
 }
 
 #[derive(Serialize)]
@@ -54,6 +70,15 @@ pub fn expected_time(runs: &Runs) -> Seconds {
     longest.max(local)
 }
 
+/// The MiB/s of EBS that a cluster orders beyond what the volumes' price includes.
+fn billed_throughput(spec: &ClusterSpec) -> u64 {
+    let worker = spec.node.instance_type.as_deref().unwrap_or_default();
+    let master = spec.aws.master_instance_type.as_deref().unwrap_or(worker);
+    let of_node = |name| Volumes::of(spec, name).map_or(0, Volumes::billed_throughput);
+    let of_master = if spec.provider == ProviderKind::Emr { of_node(master) } else { 0 };
+    of_node(worker) * u64::from(spec.workers) + of_master
+}
+
 /// The most that a cluster can cost for an hour. Spot workers never cost more than on demand.
 fn hourly_ceiling(spec: &ClusterSpec, prices: Option<&PriceList>) -> Option<Usd> {
     let mut platform = spec.platform();
@@ -73,7 +98,12 @@ fn hourly_ceiling(spec: &ClusterSpec, prices: Option<&PriceList>) -> Option<Usd>
         Some(item.per_hour? * if item.estimated { ESTIMATED_FEE_ALLOWANCE } else { 1.0 })
     };
     let rented_nodes = if spec.rents_nodes() { spec.workers + 1 } else { 0 };
-    Some(counted.map(bound).sum::<Option<Usd>>()? + NODE_ALLOWANCE * f64::from(rented_nodes))
+    let throughput = THROUGHPUT_ALLOWANCE * (billed_throughput(spec) as f64 / HOURS_A_MONTH);
+    Some(
+        counted.map(bound).sum::<Option<Usd>>()?
+            + NODE_ALLOWANCE * f64::from(rented_nodes)
+            + throughput,
+    )
 }
 
 impl Exposure {
@@ -84,8 +114,8 @@ impl Exposure {
         prices: Option<&PriceList>,
     ) -> Result<Self> {
         let rents = runs.iter().any(|(spec, _)| spec.rents_nodes());
-        let usual =
-            if rents { expected_time(runs) * RENTED_TTL.0 + RENTED_TTL.1 } else { USUAL_TTL };
+        let expected = expected_time(runs);
+        let usual = if rents { expected * RENTED_TTL.0 + RENTED_TTL.1 } else { USUAL_TTL };
         let wanted = ttl.unwrap_or(Seconds((usual.0 / 60.0).ceil() * 60.0));
         // A cluster that is attached to is billed whether or not bakeoff uses it.
         let is_billed = |spec: &ClusterSpec, hourly: Option<Usd>| {
@@ -98,6 +128,7 @@ impl Exposure {
             .collect();
         let grace = if rents { WINDING_DOWN } else { Seconds::ZERO };
 
+        let hourly: Usd = billed.iter().filter_map(|(.., hourly)| *hourly).sum();
         let mut ttl_s = wanted;
         if let Some(budget) = budget {
             if let Some((spec, ..)) = billed.iter().find(|(.., hourly)| hourly.is_none()) {
@@ -107,14 +138,18 @@ impl Exposure {
                         "give --prices or the spec's `price`; `bakeoff plan` says what is missing",
                     ));
             }
-            let hourly: Usd = billed.iter().filter_map(|(.., hourly)| *hourly).sum();
             if hourly.0 > 0.0 {
                 let affordable = Seconds((budget / hourly * 3600.0).floor()) - grace;
                 ttl_s = wanted.min(affordable.max(Seconds::ZERO));
             }
         }
         let bill = |(spec, suite, hourly): (&ClusterSpec, &Suite, Option<Usd>)| {
-            let expected = Plan::new(spec, suite, prices).cost;
+            let mut expected = Plan::new(spec, suite, prices).cost;
+            if let throughput @ 1.. = billed_throughput(spec) {
+                expected.notes.push(format!(
+                    "up to {throughput} MiB/s of EBS throughput are billed too; only the greatest cost counts them"
+                ));
+            }
             Bill {
                 platform: spec.name.clone(),
                 expected_usd: expected.total,
@@ -125,6 +160,47 @@ impl Exposure {
         let bills: Vec<Bill> = billed.into_iter().map(bill).collect();
         let greatest = bills.iter().map(|bill| bill.greatest_usd).sum::<Option<Usd>>();
         let greatest_cost_usd = greatest.filter(|_| !bills.is_empty());
-        Ok(Self { ttl_s, greatest_cost_usd, bills, cut_by_budget: ttl_s < wanted })
+        let cut_by_budget = ttl_s < wanted;
+        Ok(Self { ttl_s, greatest_cost_usd, bills, cut_by_budget, expected, hourly, grace, wanted })
+    }
+
+    /// Fails if the budget ends the clusters before the runs are expected to finish.
+    pub fn require_enough_budget(&self) -> Result<()> {
+        let Self { ttl_s, expected, .. } = *self;
+        if !self.cut_by_budget || ttl_s >= expected {
+            return Ok(());
+        }
+        let [least, ample] = [expected, self.wanted.max(expected)].map(|ttl| self.budget_for(ttl));
+        let spare = (ample > least).then(|| format!(" ({ample} leaves time to spare)"));
+        Err(Error::input(format!(
+            "the budget pays for {ttl_s}, and the run needs about {expected}"
+        ))
+        .remedy(format!(
+            "raise --budget to at least {least}{}, or use a smaller suite",
+            spare.unwrap_or_default()
+        )))
+    }
+
+    /// Rounded up to a cent, with a second more since a deadline is rounded down to one.
+    fn budget_for(&self, ttl: Seconds) -> Usd {
+        let exact = self.hourly * (ttl + self.grace + Seconds(1.0)).hours();
+        Usd((exact.0 * 100.0).ceil() / 100.0)
+    }
+
+    /// Why the runs would be refused or cut short.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        if let Err(Error { cause, remedy, .. }) = self.require_enough_budget() {
+            let text = format!("{cause}, so it would not start: {}", remedy.unwrap_or_default());
+            warnings.push(Warning::new(WarningKind::BudgetTooSmall, text));
+        }
+        let Self { wanted, expected, .. } = *self;
+        if wanted < expected {
+            let text = format!(
+                "the clusters end after {wanted}, and the run needs about {expected}: raise --ttl, or use a smaller suite"
+            );
+            warnings.push(Warning::new(WarningKind::DeadlineTooEarly, text));
+        }
+        warnings
     }
 }

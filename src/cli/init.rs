@@ -17,13 +17,15 @@ const SPECS: [(&str, &str); 4] = [
     ("ec2", include_str!("../../specs/clusters/ec2.yaml")),
     ("emr", include_str!("../../specs/clusters/emr.yaml")),
 ];
+/// `run` keeps its own default, since stored baselines depend on that.
+const ADVISED_SUITE: &str = "standard";
 const BAKEOFF: (&str, &str) = ("bakeoff", include_str!("../../specs/bakeoffs/template.yaml"));
 
 /// Write a cluster spec, a suite or a bake-off to start from
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bakeoff init old.yaml
-  bakeoff init mine.yaml --suite full
+  bakeoff init mine.yaml --suite
   bakeoff init new.yaml --from-terraform terraform
   bakeoff init today.yaml --from-emr j-2AXXXXXXGAPLF --region eu-west-1")]
 pub struct Args {
@@ -32,8 +34,8 @@ pub struct Args {
     /// Who provides the cluster [default: local, or emr with --from-terraform]
     #[arg(long, value_parser = SPECS.map(|(name, _)| name))]
     provider: Option<String>,
-    /// Write a copy of this built-in suite in place of a cluster spec
-    #[arg(long, conflicts_with = "provider", value_parser = BUILT_IN_SUITES.map(|(name, _)| name))]
+    /// Write a copy of this built-in suite in place of a cluster spec [default: standard]
+    #[arg(long, num_args = 0..=1, default_missing_value = ADVISED_SUITE, conflicts_with = "provider", value_parser = BUILT_IN_SUITES.map(|(name, _)| name))]
     suite: Option<String>,
     /// Write a bake-off file, for `choose`, in place of a cluster spec
     #[arg(long, conflicts_with_all = ["provider", "suite", "from_emr", "from_terraform"])]
@@ -73,6 +75,14 @@ impl Args {
         output.result(&json!({"path": path.to_string_lossy(), "warnings": warnings}), || {
             format!("wrote {}", path.display())
         })?;
+        if self.suite.is_none() && !self.bakeoff {
+            let name = path.to_string_lossy();
+            let name = shlex::try_quote(&name).unwrap_or_default();
+            output.note(&format!(
+                "Edit it, and then try `bakeoff plan {name} --suite {ADVISED_SUITE}`. That suite keeps every \
+                 core busy; give it to `doctor` and `run` too."
+            ));
+        }
         output.warn(&warnings);
         Ok(Ending::Done)
     }
@@ -105,7 +115,7 @@ fn from_emr(id: &str, account: &Account) -> Result<(String, Vec<Warning>)> {
 
 fn from_terraform(source: &Path, provider: &str) -> Result<String> {
     let mut spec = ClusterSpec::parse(&template(provider))?;
-    if !spec.rents_nodes() {
+    if !spec.on_aws() {
         return Err(Error::input("Terraform's outputs serve only the providers emr and ec2")
             .remedy("leave out --provider"));
     }

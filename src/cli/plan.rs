@@ -10,6 +10,7 @@ use crate::campaign::plan::Plan;
 use crate::error::Result;
 use crate::report::runs;
 use crate::spec::ClusterSpec;
+use crate::warning::Warning;
 
 /// Show a run's jobs, time and cost, without starting anything
 #[derive(clap::Args)]
@@ -29,16 +30,20 @@ struct Planned {
     plan: Plan,
     #[serde(flatten)]
     exposure: Exposure,
+    warnings: Vec<Warning>,
 }
 
 impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let (spec, suite) = (ClusterSpec::load(&self.spec)?, self.suite.load()?);
+        let exposure = self.limits.exposure(&[(&spec, &suite)])?;
         let planned = Planned {
             plan: Plan::new(&spec, &suite, self.limits.prices()?.as_ref()),
-            exposure: self.limits.exposure(&[(&spec, &suite)])?,
+            warnings: exposure.warnings(),
+            exposure,
         };
         output.result(&planned, || runs::plan(&planned.plan) + &runs::limits(&planned.exposure))?;
+        output.warn(&planned.warnings);
         Ok(Ending::Done)
     }
 }

@@ -15,7 +15,7 @@ use crate::units::{Seconds, Share};
 /// Provision clusters, run a suite on each, store the timings and release them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  bakeoff run old.yaml new.yaml --suite quick --out runs
+  bakeoff run old.yaml new.yaml --suite standard --out runs
   bakeoff run old.yaml new.yaml --suite ours.yaml --sample 5%
   bakeoff run old.yaml --suite full --until-precision 5% --out runs/old
   bakeoff run new.yaml --like runs/old --out runs/new")]
@@ -40,7 +40,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct SuiteChoice {
-    /// A suite's file, or one of quick, varied, full, paper and applications
+    /// A suite's file, or one of standard, quick, varied, full, paper and applications
     #[arg(long, value_name = "FILE", default_value = "quick")]
     suite: PathBuf,
     /// How often to run each job [default: the suite's repeats]

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use super::Output;
-use crate::campaign::exposure::{Exposure, Runs, expected_time};
+use crate::campaign::exposure::{Exposure, Runs};
 use crate::decide::prices::PriceList;
 use crate::error::{Error, Result};
 use crate::report::runs;
@@ -37,12 +37,9 @@ impl Limits {
 
     /// How long these runs' clusters may live, once the user has agreed to what that can cost.
     pub fn authorise(&self, runs: &Runs, output: &Output) -> Result<Seconds> {
-        let (exposure, expected) = (self.exposure(runs)?, expected_time(runs));
-        if exposure.cut_by_budget && exposure.ttl_s < expected {
-            let paid = exposure.ttl_s;
-            let cause = format!("the budget pays for {paid}, and the run needs about {expected}");
-            return Err(Error::input(cause).remedy("raise --budget, or use a smaller suite"));
-        }
+        let exposure = self.exposure(runs)?;
+        exposure.require_enough_budget()?;
+        output.warn(&exposure.warnings());
         self.agree_to(&exposure, runs, output)
     }
 
@@ -67,7 +64,7 @@ impl Limits {
 
 fn ask(output: &Output) -> Result<()> {
     if !io::stdin().is_terminal() {
-        return Err(Error::input("this rents machines from AWS, and there is no terminal to ask")
+        return Err(Error::input("this rents machines, and there is no terminal to ask")
             .remedy("give --yes, and --budget to bound the cost"));
     }
     output.note("Rent these machines? [y/N]");

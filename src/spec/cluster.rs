@@ -191,6 +191,7 @@ impl ClusterSpec {
         )?;
         ssh::check(self)?;
         emr::check(self)?;
+        super::ebs::check(self)?;
         self.ec2.check(self.provider)?;
         let on_aws = self.on_aws();
         require(on_aws || is_default(&self.aws), "aws", "it is for ec2 and emr", "remove it")?;
@@ -205,13 +206,18 @@ impl ClusterSpec {
         require(on_hdfs, "storage", "the local provider has only HDFS", "write hdfs")
     }
 
-    fn on_aws(&self) -> bool {
+    pub fn on_aws(&self) -> bool {
         matches!(self.provider, ProviderKind::Ec2 | ProviderKind::Emr)
     }
 
     /// Whether a run of this spec creates nodes that are billed.
     pub fn rents_nodes(&self) -> bool {
-        self.on_aws() && self.emr.cluster.is_none()
+        // With no arm for the rest, a new provider must say whether it spends money.
+        match self.provider {
+            ProviderKind::Local | ProviderKind::Ssh => false,
+            ProviderKind::Ec2 => true,
+            ProviderKind::Emr => self.emr.cluster.is_none(),
+        }
     }
 
     /// The platform as the spec states it; a run records what it really found.

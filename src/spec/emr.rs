@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ClusterSpec;
+use super::ebs::VolumeType;
 use super::sections::{is_default, section};
 use super::yaml::{Invalid, require};
 use crate::trace::ProviderKind;
@@ -34,18 +35,13 @@ section! {
         security_configuration: Option<String>,
         /// The kind of volume that `aws.ebs` buys.
         ebs_type: Option<VolumeType>,
+        /// How many volumes `aws.ebs` is divided into; by default, as many as EMR would attach.
+        ebs_volumes: Option<u32>,
         /// How long a cluster may take to start in one subnet.
         start_timeout: Option<Written<Seconds>>,
         /// EMR ends a cluster that has been idle for this long; 0s turns that off.
         idle_timeout: Option<Written<Seconds>>,
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum VolumeType {
-    Gp2,
-    Gp3,
 }
 
 impl Emr {

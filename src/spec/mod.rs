@@ -3,6 +3,7 @@
 mod application;
 pub mod bakeoff;
 mod cluster;
+pub mod ebs;
 pub mod ec2;
 pub mod emr;
 pub mod emr_defaults;

@@ -116,6 +116,8 @@ section! {
         master_instance_type: Option<String>,
         /// EBS storage for each node.
         ebs: Option<Written<Bytes>>,
+        /// The throughput of each gp3 volume; by default, about that of EMR's own volumes.
+        ebs_throughput: Option<Written<ByteRate>>,
         /// A profile of the AWS configuration files.
         profile: Option<String>,
         /// Subnets to try in turn, until one has capacity.

@@ -141,6 +141,9 @@ kinds! {
     UnreadableLease = "unreadable_lease", Grave;
     NotSearched = "not_searched", Grave;
     NoStaging = "no_staging", Note;
+    InexactVolumes = "inexact_volumes", Caution;
+    BudgetTooSmall = "budget_too_small", Grave;
+    DeadlineTooEarly = "deadline_too_early", Grave;
 
     // Queueing models
     PoorFit = "poor_fit", Grave;

@@ -16,6 +16,8 @@ pub struct Launch<'a> {
     pub instance_type: &'a InstanceType,
     pub image: &'a Image,
     pub volume: Bytes,
+    /// In MiB/s.
+    pub throughput: Option<u32>,
     pub spot: bool,
     pub subnet: &'a str,
     pub public_address: bool,
@@ -79,6 +81,9 @@ impl Launch<'_> {
             .with("BlockDeviceMapping.1.Ebs.VolumeType", "gp3")
             .with("BlockDeviceMapping.1.Ebs.Encrypted", true)
             .with("BlockDeviceMapping.1.Ebs.DeleteOnTermination", true);
+        if let Some(throughput) = self.throughput {
+            request = request.with("BlockDeviceMapping.1.Ebs.Throughput", throughput);
+        }
         // An image's further volumes might otherwise outlive the instance.
         for (device, n) in self.image.other_devices.iter().zip(2..) {
             request = request

@@ -81,6 +81,7 @@ impl<'a> Launcher<'a> {
                 instance_type: &machine.instance_type,
                 image: &machine.image,
                 volume: machine.volume,
+                throughput: machine.throughput,
                 spot,
                 subnet: &subnet.id,
                 public_address: !spec.ec2.private,

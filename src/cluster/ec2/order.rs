@@ -5,6 +5,7 @@ use ipnet::Ipv4Net;
 use crate::aws::ec2::{Ec2, Exit, Image, InstanceType, Subnet};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
+use crate::spec::ebs::Volumes;
 use crate::spec::ec2::Disk;
 use crate::spec::ssh::MAX_HOSTS;
 use crate::trace::Storage;
@@ -28,6 +29,8 @@ pub struct Machine {
     pub image: Image,
     /// The size of its one EBS volume, which holds the system too.
     pub volume: Bytes,
+    /// That volume's MiB/s, where it holds Hadoop's data.
+    pub throughput: Option<u32>,
     /// The size of its instance store, if Hadoop is to use that.
     pub store: Option<Bytes>,
 }
@@ -67,6 +70,9 @@ pub fn machines(spec: &ClusterSpec, ec2: &Ec2) -> Result<[Machine; 2]> {
         return Err(Error::input(format!("{name} is not sold as spot")).remedy("turn aws.spot off"));
     }
     worker.store = store(&worker.instance_type, spec.ec2.disk)?;
+    if worker.store.is_none() {
+        worker.throughput = Volumes::of(spec, name).and_then(|volume| volume.throughput);
+    }
     Ok([master, worker])
 }
 
@@ -95,7 +101,7 @@ fn machine(spec: &ClusterSpec, ec2: &Ec2, name: &str, key: &str) -> Result<Machi
             image.root_size
         )));
     }
-    Ok(Machine { instance_type, image, volume, store: None })
+    Ok(Machine { instance_type, image, volume, throughput: None, store: None })
 }
 
 fn store(instance_type: &InstanceType, wanted: Option<Disk>) -> Result<Option<Bytes>> {

@@ -4,7 +4,7 @@ use aws_sdk_emr::types::SupportedInstanceType;
 
 use super::describe::{is_alive, known_cluster, require_like};
 use super::launch::has_ended;
-use super::order::{LARGEST_VOLUME_GIB, LONGEST_TAG_VALUE, ebs_gib, fits_in_tag, instance_types};
+use super::order::{LONGEST_TAG_VALUE, fits_in_tag, instance_types};
 use super::staging::Staging;
 use super::{OnEmr, access, settings};
 use crate::aws::emr::Emr;
@@ -14,13 +14,13 @@ use crate::cluster::{self, Check, enough};
 use crate::decide::prices;
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
+use crate::spec::ebs::{LARGEST_VOLUME_GIB, MOST_VOLUMES, Volumes};
 use crate::spec::emr_defaults::YarnSizes;
 use crate::trace::{Hardware, Storage};
 use crate::units::Bytes;
 
 /// EMR takes 50 tags, and five are bakeoff's.
 const MOST_TAGS: usize = 45;
-const MOST_VOLUMES: u64 = 23;
 /// YARN takes a fuller disk for broken.
 const USABLE_DISK: f64 = 0.9;
 
@@ -52,11 +52,16 @@ fn creatable(spec: &ClusterSpec) -> Result<()> {
         "emr.release is too old: bakeoff needs Hadoop 2.10 and a cluster that ends itself",
         "use 5.31, 6.1 or later",
     )?;
-    require(
-        ebs_gib(spec).is_none_or(|gib| (10..=MOST_VOLUMES * LARGEST_VOLUME_GIB).contains(&gib)),
-        "aws.ebs is out of EMR's range",
-        &format!("write from 10 GiB to {MOST_VOLUMES} TiB"),
-    )?;
+    for Volumes { count, gib, kind, .. } in
+        instance_types(spec).iter().filter_map(|name| Volumes::of(spec, name))
+    {
+        let (kind, smallest) = (kind.name(), kind.smallest_gib());
+        require(
+            count <= MOST_VOLUMES && (smallest..=LARGEST_VOLUME_GIB).contains(&gib),
+            &format!("aws.ebs is out of EMR's range: it comes to {count} x {gib} GiB"),
+            &format!("a node takes up to {MOST_VOLUMES} {kind} volumes of {smallest} GiB to 1 TiB"),
+        )?;
+    }
     let fits = |text: &str, most| text.chars().count() <= most && text.chars().all(fits_in_tag);
     for (key, value) in &spec.aws.tags {
         require(
@@ -242,7 +247,8 @@ fn disk(worker: &SupportedInstanceType, spec: &ClusterSpec, data: Bytes) -> Resu
     let own = f64::from(worker.storage_gb.unwrap_or(0)) * 1e9;
     // EMR gives a type without disks 16 GiB of EBS for each vCPU.
     let standard = if own > 0.0 { 0 } else { 16 * worker.vcpu.unwrap_or(0) as u64 };
-    let ebs = Bytes::from_mib(ebs_gib(spec).unwrap_or(standard) * 1024);
+    let ebs = spec.aws.ebs.map(|size| size.0).filter(|size| size.0 > 0);
+    let ebs = ebs.unwrap_or(Bytes::from_mib(standard * 1024));
     let usable = (own + ebs.0 as f64) * USABLE_DISK * f64::from(spec.workers);
     enough(data, Bytes(usable as u64), "raise aws.ebs, or use a smaller suite")
 }

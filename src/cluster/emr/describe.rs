@@ -4,16 +4,20 @@ use std::collections::BTreeMap;
 
 use aws_sdk_emr::types::{
     Cluster, ClusterState, Configuration, InstanceCollectionType, InstanceGroup, InstanceGroupType,
-    MarketType,
+    MarketType, VolumeSpecification,
 };
 
+use super::settings::{CALCULATOR, NODE_VCORES};
 use crate::aws::client::{Account, Aws};
 use crate::aws::emr::{ALIVE, Emr};
 use crate::aws::s3::split_url;
 use crate::error::{Error, Result};
 use crate::history::settings::{Settings, keep};
 use crate::spec::ClusterSpec;
-use crate::units::{Bytes, Written};
+use crate::spec::ebs::{
+    GREATEST_THROUGHPUT, INCLUDED_IOPS, INCLUDED_THROUGHPUT, MOST_VOLUMES, VolumeType, Volumes,
+};
+use crate::units::{ByteRate, Bytes, Written};
 use crate::warning::{Warning, WarningKind};
 
 pub fn state(cluster: &Cluster) -> Option<&ClusterState> {
@@ -48,7 +52,7 @@ struct Nodes {
     instance_type: String,
     count: u32,
     spot: bool,
-    ebs_gib: u64,
+    volumes: Vec<VolumeSpecification>,
     configurations: Vec<Configuration>,
 }
 
@@ -59,7 +63,7 @@ impl From<InstanceGroup> for Nodes {
             master: group.instance_group_type == Some(InstanceGroupType::Master),
             count: group.requested_instance_count.unwrap_or(0).unsigned_abs(),
             spot: group.market == Some(MarketType::Spot),
-            ebs_gib: volumes.filter_map(|it| it.size_in_gb()).map(|gib| gib as u64).sum(),
+            volumes: volumes.cloned().collect(),
             instance_type: group.instance_type.unwrap_or_default(),
             configurations: group.configurations.unwrap_or_default(),
         }
@@ -144,7 +148,14 @@ pub fn spec_of(account: &Account, id: &str) -> Result<(ClusterSpec, Vec<Warning>
     spec.aws.profile.clone_from(&account.profile);
     spec.aws.spot = usual.spot;
     spec.aws.master_instance_type = masters.first().map(|nodes| nodes.instance_type.clone());
-    spec.aws.ebs = (usual.ebs_gib > 0).then(|| Written(Bytes::from_mib(usual.ebs_gib * 1024)));
+    if !adopt_volumes(&mut spec, &usual.volumes) {
+        let message = format!(
+            "{id} has EBS volumes that a spec cannot describe exactly: they differ from each other, \
+             or are of another type or speed than bakeoff orders. A new cluster gets the same total \
+             size, and its disks may be slower or faster."
+        );
+        warnings.push(Warning::new(WarningKind::InexactVolumes, message));
+    }
     adopt_settings(&mut spec, cluster.configurations().iter().chain(&usual.configurations));
     adopt_surroundings(&mut spec, cluster);
     if spec.emr.staging.is_none() {
@@ -162,6 +173,27 @@ pub fn known_cluster(aws: &'static Aws, id: &str) -> Result<Cluster> {
         }
         _ => failure.into(),
     })
+}
+
+/// Says whether the spec now orders the same volumes.
+fn adopt_volumes(spec: &mut ClusterSpec, volumes: &[VolumeSpecification]) -> bool {
+    let Some(first) = volumes.first() else { return true };
+    let gib: u64 = volumes.iter().filter_map(|it| it.size_in_gb).map(|gib| gib as u64).sum();
+    spec.aws.ebs = Some(Written(Bytes::from_mib(gib * 1024)));
+    let kind = VolumeType::ALL.into_iter().find(|kind| first.volume_type() == Some(kind.name()));
+    let alike = volumes.iter().all(|it| it == first) && volumes.len() as u64 <= MOST_VOLUMES;
+    let Some(kind) = kind.filter(|_| alike) else { return false };
+    spec.emr.ebs_type = Some(kind);
+    spec.emr.ebs_volumes = Some(volumes.len() as u32);
+    if kind != VolumeType::Gp3 {
+        return true;
+    }
+    let had = first.throughput.map_or(0, i32::unsigned_abs).max(INCLUDED_THROUGHPUT);
+    if Volumes::of(spec, "").and_then(|usual| usual.throughput) != Some(had) {
+        let ordered = Bytes::from_mib(had.min(GREATEST_THROUGHPUT).into());
+        spec.aws.ebs_throughput = Some(Written(ByteRate(ordered.0 as f64)));
+    }
+    had <= GREATEST_THROUGHPUT && first.iops.is_none_or(|iops| iops <= INCLUDED_IOPS)
 }
 
 fn adopt_surroundings(spec: &mut ClusterSpec, cluster: Cluster) {
@@ -192,6 +224,10 @@ fn adopt_settings<'a>(spec: &mut ClusterSpec, files: impl Iterator<Item = &'a Co
     spec.containers.map = size("mapreduce.map.memory.mb");
     spec.containers.reduce = size("mapreduce.reduce.memory.mb");
     spec.containers.application_master = size("yarn.app.mapreduce.am.resource.mb");
+    let calculator = settings.get(CALCULATOR);
+    if calculator.is_some_and(|class| class.contains("Dominant")) {
+        spec.containers.node_vcores = settings.remove(NODE_VCORES).and_then(|it| it.parse().ok());
+    }
     spec.hadoop.replication = settings.remove("dfs.replication").and_then(|it| it.parse().ok());
     let of_hadoop =
         |name: &str| ["dfs.", "mapreduce.", "yarn."].iter().any(|it| name.starts_with(it));

@@ -14,12 +14,11 @@ use super::{OnEmr, settings};
 use crate::cluster::lease::Lease;
 use crate::cluster::tags;
 use crate::spec::ClusterSpec;
-use crate::spec::emr::VolumeType;
+use crate::spec::ebs::Volumes;
 
 /// AWS's managed policies for EMR act only on what has this tag.
 pub const MANAGED_POLICY_TAG: &str = "for-use-with-amazon-emr-managed-policies";
 pub const LONGEST_TAG_VALUE: usize = 256;
-pub const LARGEST_VOLUME_GIB: u64 = 1024;
 
 /// Outside the lease's own directory, so that the logs of a failure outlive its release.
 pub fn logs_url(provider: &OnEmr) -> String {
@@ -31,10 +30,6 @@ pub fn instance_types(spec: &ClusterSpec) -> [String; 2] {
     let worker = spec.node.instance_type.as_deref().unwrap_or_default();
     let master = spec.aws.master_instance_type.as_deref().unwrap_or(worker);
     [worker, master].map(|name| name.trim().to_lowercase())
-}
-
-pub fn ebs_gib(spec: &ClusterSpec) -> Option<u64> {
-    spec.aws.ebs.map(|size| size.0.mib().div_ceil(1024)).filter(|&gib| gib > 0)
 }
 
 pub fn fits_in_tag(c: char) -> bool {
@@ -97,13 +92,13 @@ fn instances(spec: &ClusterSpec, subnet: Option<&str>) -> JobFlowInstancesConfig
     let [worker, master] = instance_types(spec);
     // With no bid, a spot instance costs the on-demand price at most.
     let workers_market = if spec.aws.spot { MarketType::Spot } else { MarketType::OnDemand };
-    let group = |role, instance_type, count, market| {
+    let group = |role, instance_type: String, count, market| {
         InstanceGroupConfig::builder()
+            .set_ebs_configuration(Volumes::of(spec, &instance_type).map(ebs))
             .instance_role(role)
             .instance_type(instance_type)
             .instance_count(count)
             .market(market)
-            .set_ebs_configuration(ebs(spec))
             .build()
     };
     JobFlowInstancesConfig::builder()
@@ -118,15 +113,13 @@ fn instances(spec: &ClusterSpec, subnet: Option<&str>) -> JobFlowInstancesConfig
         .build()
 }
 
-fn ebs(spec: &ClusterSpec) -> Option<EbsConfiguration> {
-    let gib = ebs_gib(spec)?;
-    let volumes = gib.div_ceil(LARGEST_VOLUME_GIB);
-    // gp2 lives on burst credits, so its speed would change during a run.
-    let kind = if spec.emr.ebs_type == Some(VolumeType::Gp2) { "gp2" } else { "gp3" };
-    let volume =
-        VolumeSpecification::builder().volume_type(kind).size_in_gb(gib.div_ceil(volumes) as i32);
+fn ebs(volumes: Volumes) -> EbsConfiguration {
+    let volume = VolumeSpecification::builder()
+        .volume_type(volumes.kind.name())
+        .size_in_gb(volumes.gib as i32)
+        .set_throughput(volumes.throughput.map(|mib| mib as i32));
     let devices = EbsBlockDeviceConfig::builder()
         .volume_specification(volume.build())
-        .volumes_per_instance(volumes as i32);
-    Some(EbsConfiguration::builder().ebs_block_device_configs(devices.build()).build())
+        .volumes_per_instance(volumes.count as i32);
+    EbsConfiguration::builder().ebs_block_device_configs(devices.build()).build()
 }

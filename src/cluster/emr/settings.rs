@@ -7,6 +7,9 @@ use crate::spec::ClusterSpec;
 use crate::trace::Sharing;
 use crate::units::Bytes;
 
+pub const NODE_VCORES: &str = "yarn.nodemanager.resource.cpu-vcores";
+pub const CALCULATOR: &str = "yarn.scheduler.capacity.resource-calculator";
+
 /// EMR's name for the file that a property belongs in, by the first prefix that fits.
 const FILES: [(&str, &str); 9] = [
     ("yarn.scheduler.capacity.", "capacity-scheduler"),
@@ -46,11 +49,8 @@ fn of_sharing(sharing: Sharing) -> Properties {
     let mut keys = vec![
         ("yarn.nodemanager.resource.memory-mb", mib(sharing.node_memory)),
         ("yarn.scheduler.maximum-allocation-mb", mib(sharing.node_memory)),
-        ("yarn.nodemanager.resource.cpu-vcores", sharing.node_vcores.map(|it| it.to_string())),
-        (
-            "yarn.scheduler.capacity.resource-calculator",
-            sharing.node_vcores.map(|_| calculator.to_owned()),
-        ),
+        (NODE_VCORES, sharing.node_vcores.map(|it| it.to_string())),
+        (CALCULATOR, sharing.node_vcores.map(|_| calculator.to_owned())),
     ];
     if sharing.slots.is_some() {
         keys.extend([

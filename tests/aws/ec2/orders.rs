@@ -39,6 +39,9 @@ fn spot_graviton_workers_get_their_own_image_beside_an_on_demand_master() {
         assert_eq!(ordered("InstanceMarketOptions.MarketType"), market);
         assert_eq!(ordered("CreditSpecification.CpuCredits"), credits);
         assert_eq!(ordered("BlockDeviceMapping.1.Ebs.VolumeSize"), Some("94"));
+        // As much as the two volumes that EMR gives an xlarge. The master holds no data.
+        let throughput = (kind == "m7g.xlarge").then_some("250");
+        assert_eq!(ordered("BlockDeviceMapping.1.Ebs.Throughput"), throughput);
         let found = ec2.ask("DescribeInstances", &[("InstanceId.1", &instance.id)]);
         assert_eq!(found.elements("instanceType"), [kind]);
         assert!(found.elements("value").contains(&"a&amp;b=$(c)".to_owned()));

@@ -76,6 +76,12 @@ fn instances(instances: &Value) -> Verdict {
             let kinds = ["gp3", "gp2", "io1", "st1", "sc1", "standard"];
             rule(kinds.contains(&text(&volume["VolumeType"])), "a known type of volume")?;
             rule(within(&volume["SizeInGB"], 10..=1024), "a volume has 10 to 1024 GiB")?;
+            let may_choose =
+                volume["VolumeType"] == "gp3" && within(&volume["Throughput"], 125..=750);
+            rule(
+                volume["Throughput"].is_null() || may_choose,
+                "gp3 has 125 to 750 MiB/s at 3000 IOPS",
+            )?;
             rule(within(&device["VolumesPerInstance"], 1..=25), "25 volumes at most")?;
         }
     }

@@ -17,6 +17,7 @@ fn specs_are_written_checked_and_ordered() {
     let Some(world) = World::recorded() else { return };
     doctor_names_each_mistake_and_creates_nothing(&world);
     init_describes_a_cluster_without_its_secrets(&world);
+    init_keeps_the_volumes_and_the_vcores_or_warns(&world);
     a_named_profile_wins_over_keys_in_the_environment(&world);
     the_order_says_what_the_spec_does(&world);
     roles_that_may_not_be_read_stop_nothing(&world);
@@ -95,6 +96,38 @@ fn init_describes_a_cluster_without_its_secrets(world: &World) {
     );
 }
 
+fn init_keeps_the_volumes_and_the_vcores_or_warns(world: &World) {
+    let counts_vcores = json!([
+        {"Classification": "yarn-site", "Properties": {"yarn.nodemanager.resource.cpu-vcores": "6"}},
+        {"Classification": "capacity-scheduler", "Properties": {
+            "yarn.scheduler.capacity.resource-calculator": "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator",
+        }},
+    ]);
+    for (kind, lines, warnings) in [
+        ("gp2", &["ebs: 1500 GiB", "ebs_type: gp2", "ebs_volumes: 3", "node_vcores: 6"][..], 0),
+        ("st1", &["ebs_type: st1", "ebs_volumes: 3"], 0),
+        ("gp3", &["ebs_type: gp3", "ebs_throughput: 131.072 MB/s"], 0),
+        ("io1", &["ebs: 1500 GiB"], 1),
+    ] {
+        let volume = json!({"VolumeType": kind, "SizeInGB": 500});
+        let devices = json!([{"VolumeSpecification": volume, "VolumesPerInstance": 3}]);
+        let group = |role| {
+            json!({"InstanceRole": role, "InstanceType": "m5.xlarge", "InstanceCount": 1,
+                   "EbsConfiguration": {"EbsBlockDeviceConfigs": devices}})
+        };
+        let id = world.foreign_cluster(json!({
+            "LogUri": "s3n://staging/emr-logs/",
+            "Configurations": counts_vcores,
+            "Instances": {"InstanceGroups": [group("MASTER"), group("CORE")], "KeepJobFlowAliveWhenNoSteps": true},
+        }));
+        let scratch = Scratch::with(&[]);
+        let result = world.front.json(&scratch, &format!("init --from-emr {id}"));
+        let written = fs::read_to_string(scratch.path("cluster.yaml")).unwrap();
+        assert!(lines.iter().all(|line| written.contains(line)), "{written}");
+        assert_eq!(items(&result["warnings"]).len(), warnings, "{result}");
+    }
+}
+
 fn a_named_profile_wins_over_keys_in_the_environment(world: &World) {
     let scratch = files(&spec("profile: sandbox", ""));
     let keys = "[sandbox]\naws_access_key_id = SANDBOX\naws_secret_access_key = x\n";
@@ -115,7 +148,7 @@ fn the_order_says_what_the_spec_does(world: &World) {
     let keys = "spot: true, master_instance_type: m5.xlarge, ebs: 1500 GiB, tags: {team: data}";
     let more = "name: 'new; $(id) <g>'\nworkers: 3\nslots: 4\nhadoop:\n  properties:\n    \
                 dfs.blocksize: 64m\n    fs.s3.awsSecretAccessKey: hunter2\n";
-    let graviton = spec(keys, "release: 7.10.0").replacen("m5.xlarge", "m7g.xlarge", 1) + more;
+    let graviton = spec(keys, "release: 7.10.0").replacen("m5.xlarge", "m7g.2xlarge", 1) + more;
     world.front.arm(Fault::CtrlC, 2);
     world.front.fails(&files(&graviton), RUN, 1, &["interrupted"]);
     world.require_clean();
@@ -130,10 +163,14 @@ fn the_order_says_what_the_spec_does(world: &World) {
             ["InstanceRole", "Market", "InstanceType"].map(|it| text(&group[it]));
         let (volumes, gib) =
             (&disks["VolumesPerInstance"], &disks["VolumeSpecification"]["SizeInGB"]);
-        format!("{role} {market} {} {kind} {volumes}x{gib}", group["InstanceCount"])
+        let rate = &disks["VolumeSpecification"]["Throughput"];
+        format!("{role} {market} {} {kind} {volumes}x{gib} at {rate}", group["InstanceCount"])
     };
     let groups: Vec<_> = items(&order["Instances"]["InstanceGroups"]).iter().map(group).collect();
-    assert_eq!(groups, ["MASTER ON_DEMAND 1 m5.xlarge 2x750", "CORE SPOT 3 m7g.xlarge 2x750"]);
+    assert_eq!(
+        groups,
+        ["MASTER ON_DEMAND 1 m5.xlarge 2x750 at 250", "CORE SPOT 3 m7g.2xlarge 4x375 at 250"]
+    );
     let by = |list, key, value| -> BTreeMap<&str, &Value> {
         items(&order[list]).iter().map(|item| (text(&item[key]), &item[value])).collect()
     };

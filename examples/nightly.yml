@@ -17,19 +17,30 @@ concurrency: nightly-benchmark
 jobs:
   benchmark:
     runs-on: self-hosted
-    timeout-minutes: 180
+    timeout-minutes: 120
     env:
       NIGHTS: ${{ vars.NIGHTS }}
     steps:
       - uses: actions/checkout@v4
+
+      # A role's session lasts one hour unless its MaxSessionDuration was raised, and the run must
+      # end within the session. For a longer run raise that, role-duration-seconds and --ttl.
       - uses: aws-actions/configure-aws-credentials@v4
         with:
           role-to-assume: ${{ vars.AWS_ROLE }}
-          role-duration-seconds: 10800
+          role-duration-seconds: 3600
           aws-region: us-east-1
 
       - name: Measure
-        run: bakeoff run cluster.yaml --suite quick --out tonight --ttl 2h --budget 10 --yes
+        run: bakeoff run cluster.yaml --suite quick --out tonight --ttl 50min --budget 10 --yes
+
+      - name: Start a new session for the remaining steps
+        if: always()
+        uses: aws-actions/configure-aws-credentials@v4
+        with:
+          role-to-assume: ${{ vars.AWS_ROLE }}
+          aws-region: us-east-1
+          unset-current-credentials: true
 
       - name: Publish
         run: bakeoff publish tonight "$NIGHTS"

@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use aws_config::default_provider::region::DefaultRegionChain;
 use aws_config::meta::region::RegionProviderChain;
-use aws_config::profile::ProfileFileCredentialsProvider;
+use aws_config::profile::{self, ProfileFileCredentialsProvider};
 use aws_config::provider_config::ProviderConfig;
 use aws_config::retry::RetryConfig;
+use aws_config::stalled_stream_protection::StalledStreamProtectionConfig;
 use aws_config::timeout::TimeoutConfig;
 use aws_config::{BehaviorVersion, Region, SdkConfig};
+use aws_sdk_sts::error::{ProvideErrorMetadata, SdkError};
+use aws_types::os_shim_internal::{Env, Fs};
 use serde::{Deserialize, Serialize};
 use tokio::runtime::{Builder, Runtime};
 
@@ -56,7 +59,11 @@ pub struct Caller {
 pub struct Aws {
     runtime: &'static Runtime,
     profile: Option<String>,
+    /// The profile in use, if it asks for an MFA code.
+    mfa_profile: Option<String>,
     caller: OnceLock<Caller>,
+    /// How long to wait for one answer.
+    pub patience: Duration,
     pub config: SdkConfig,
 }
 
@@ -99,18 +106,58 @@ impl Aws {
         let retries = RetryConfig::standard()
             .with_max_attempts(ATTEMPTS)
             .with_initial_backoff(paced(Duration::from_secs(1)));
-        let timeouts = TimeoutConfig::builder()
-            .connect_timeout(Duration::from_secs(5))
-            .read_timeout(answer_timeout()?);
-        let loader = loader.region(region).retry_config(retries).timeout_config(timeouts.build());
-        let inherited =
-            || variable("AWS_PROFILE").filter(|_| variable("AWS_ACCESS_KEY_ID").is_none());
-        Ok(Self {
+        let patience = answer_timeout()?;
+        // The SDK's own default gives up on a download that pauses for five seconds.
+        let stalls = StalledStreamProtectionConfig::enabled().grace_period(patience);
+        let loader = loader
+            .region(region)
+            .retry_config(retries)
+            .timeout_config(timeouts(patience))
+            .stalled_stream_protection(stalls.build());
+        let uses_profile = account.profile.is_some() || variable("AWS_ACCESS_KEY_ID").is_none();
+        let profile =
+            account.profile.clone().or_else(|| variable("AWS_PROFILE")).filter(|_| uses_profile);
+        let in_use = uses_profile.then(|| profile.as_deref().unwrap_or("default"));
+        let aws = Self {
             runtime,
-            profile: account.profile.clone().or_else(inherited),
+            mfa_profile: in_use.filter(|name| runtime.block_on(needs_mfa(name))).map(str::to_owned),
+            profile,
             caller: OnceLock::new(),
+            patience,
             config: runtime.block_on(loader.load()),
-        })
+        };
+        let source = aws.profile.as_deref().map(|name| format!("the profile {name}"));
+        let source = source.as_deref().unwrap_or("the default credentials");
+        tracing::debug!("using AWS in {} with {source}", aws.region());
+        Ok(aws)
+    }
+
+    /// Makes one request of an SDK client. `action` is spelled as in a policy.
+    pub fn send<T, E>(
+        &self,
+        action: &'static str,
+        request: impl Future<Output = Result<T, SdkError<E>>>,
+    ) -> Result<T, Failure>
+    where
+        E: ProvideErrorMetadata + std::error::Error + 'static,
+    {
+        self.logged(action, || self.wait(request).map_err(|error| Failure::of(action, &error)))
+    }
+
+    /// Logs a request's name and outcome, and never its contents.
+    pub(super) fn logged<T>(
+        &self,
+        action: &'static str,
+        request: impl FnOnce() -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let start = Instant::now();
+        let answer = request();
+        let took = start.elapsed().as_millis();
+        match &answer {
+            Ok(_) => tracing::debug!("{action} took {took} ms"),
+            Err(failure) => tracing::debug!("after {took} ms, {}", failure.cause()),
+        }
+        answer.map_err(|failure| Failure { mfa_profile: self.mfa_profile.clone(), ..failure })
     }
 
     pub fn wait<T>(&self, request: impl Future<Output = T>) -> T {
@@ -131,8 +178,7 @@ impl Aws {
             return Ok(caller);
         }
         let request = aws_sdk_sts::Client::new(&self.config).get_caller_identity().send();
-        let found =
-            self.wait(request).map_err(|error| Failure::of("sts:GetCallerIdentity", &error))?;
+        let found = self.send("sts:GetCallerIdentity", request)?;
         let (account, arn) = (found.account.unwrap_or_default(), found.arn.unwrap_or_default());
         Ok(self.caller.get_or_init(|| Caller { account, arn }))
     }
@@ -148,6 +194,23 @@ impl Aws {
         ))
         .remedy(format!("use credentials for account {number}")))
     }
+}
+
+pub(super) fn timeouts(answer: Duration) -> TimeoutConfig {
+    TimeoutConfig::builder().connect_timeout(Duration::from_secs(5)).read_timeout(answer).build()
+}
+
+/// Whether a profile, or one that it takes its credentials from, has `mfa_serial`. The SDK ignores
+/// that key and asks without a code, which AWS refuses without saying why.
+async fn needs_mfa(name: &str) -> bool {
+    let Ok(all) = profile::load(&Fs::real(), &Env::real(), &Default::default(), None).await else {
+        return false;
+    };
+    let chain = std::iter::successors(all.get_profile(name), |profile| {
+        all.get_profile(profile.get("source_profile")?)
+    });
+    // A profile may name itself as its source.
+    chain.take(all.profiles().count()).any(|profile| profile.get("mfa_serial").is_some())
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -5,7 +5,7 @@ use aws_sdk_cloudwatch::primitives::DateTime;
 use aws_sdk_cloudwatch::types::{Datapoint, Dimension, Statistic};
 use jiff::Timestamp;
 
-use super::client::{Aws, explained};
+use super::client::{Account, Aws};
 use crate::error::{Error, Result};
 use crate::lqn::pipeline::utilisation::{Reading, Utilisation};
 use crate::units::EpochMillis;
@@ -19,11 +19,12 @@ const LONGEST_REQUEST: i64 = 1440 * MINUTE;
 const RETENTION_DAYS: [i64; 2] = [15, 63];
 
 pub fn utilisation(
+    account: &Account,
     instances: &[String],
     from: EpochMillis,
     to: EpochMillis,
 ) -> Result<Utilisation> {
-    let aws = Aws::shared()?;
+    let aws = Aws::at(account)?;
     let client = Client::new(&aws.config);
     let start = (from.0 / 1000 / BASIC_PERIOD - 1) * BASIC_PERIOD;
     let end = (to.0 / 1000 + 2 * BASIC_PERIOD).min(start + RETENTION_DAYS[1] * LONGEST_REQUEST);
@@ -42,18 +43,15 @@ pub fn utilisation(
                 .end_time(DateTime::from_secs(end.min(first + LONGEST_REQUEST)))
                 .period(period as i32)
                 .statistics(Statistic::Average);
-            let answer = aws.wait(request.send()).map_err(|error| {
-                Error::infrastructure(format!("cannot read CloudWatch: {}", explained(&error)))
-                    .remedy("check the network, and that you are allowed cloudwatch:GetMetricStatistics")
-            })?;
+            let answer = aws.send("cloudwatch:GetMetricStatistics", request.send())?;
             readings.extend(answer.datapoints().iter().filter_map(reading));
         }
         if readings.is_empty() {
             return Err(Error::input(format!(
-                "CloudWatch has no CPU readings of `{instance}` for these jobs"
+                "CloudWatch has no CPU readings of `{instance}` in {} for these jobs", aws.region()
             ))
             .remedy(format!(
-                "check the id and AWS_REGION; readings this fine are kept for {} days",
+                "check the id, and the spec's aws.region or AWS_REGION; readings this fine are kept for {} days",
                 RETENTION_DAYS[1]
             )));
         }

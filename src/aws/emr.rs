@@ -76,7 +76,7 @@ impl Emr {
         E: ProvideErrorMetadata + std::error::Error + 'static,
     {
         take_turn(action);
-        self.aws.wait(request).map_err(|error| Failure::of(action, &error))
+        self.aws.send(action, request)
     }
 
     /// Returns the cluster's id. Its name must be unique.

@@ -28,6 +28,8 @@ pub struct Failure {
     pub message: String,
     /// The HTTP status, if there was an answer.
     pub status: Option<u16>,
+    /// The profile that it was made with, if that asks for an MFA code.
+    pub mfa_profile: Option<String>,
 }
 
 impl Failure {
@@ -42,7 +44,7 @@ impl Failure {
             SdkError::DispatchFailure(_) if message.contains("credential") => NOT_SENT,
             _ => error.code().unwrap_or_default(),
         };
-        Self { action, code: code.to_owned(), message, status }
+        Self { action, code: code.to_owned(), message, status, mfa_profile: None }
     }
 
     fn is_any(&self, codes: &[&str]) -> bool {
@@ -69,11 +71,27 @@ impl Failure {
         self.is_any(&DENIED)
     }
 
+    pub fn cause(&self) -> String {
+        let Self { action, code, message, status, .. } = self;
+        // After a wrong signature AWS goes on to quote the request, with its session token.
+        let message = message.split("The Canonical String").next().unwrap_or_default().trim();
+        match status {
+            None if code == NOT_SENT => format!("{action} was not sent: {message}"),
+            None => format!("cannot reach AWS for {action}: {message}"),
+            Some(status) if code.is_empty() => format!("{action} failed with HTTP {status}"),
+            Some(_) => format!("{action} failed with {code}: {message}"),
+        }
+    }
+
     fn remedy(&self) -> String {
+        let unauthorised = self.code == NOT_SENT || self.denied();
+        if let Some(profile) = self.mfa_profile.as_deref().filter(|_| unauthorised) {
+            return remedy_for_mfa(profile);
+        }
         let fixed = if self.is_any(&EXPIRED) {
-            "your AWS credentials have expired: renew them, as with `aws sso login`"
+            "your AWS credentials have expired: renew them, as with `aws login` or `aws sso login`"
         } else if self.code == NOT_SENT {
-            "sign in to AWS: set `aws.profile` or AWS_PROFILE, or run `aws sso login`"
+            "sign in to AWS: set `aws.profile` or AWS_PROFILE, or run `aws login` or `aws sso login`"
         } else if self.is_any(&UNKNOWN_KEYS) {
             "check your AWS keys, this machine's clock, and that the region is enabled"
         } else if self.denied() {
@@ -94,16 +112,17 @@ impl Failure {
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        let Failure { action, code, message, status } = &failure;
-        // After a wrong signature AWS goes on to quote the request, with its session token.
-        let message = message.split("The Canonical String").next().unwrap_or_default().trim();
-        let cause = match status {
-            None => format!("cannot reach AWS for {action}: {message}"),
-            Some(status) if code.is_empty() => format!("{action} failed with HTTP {status}"),
-            Some(_) => format!("{action} failed with {code}: {message}"),
-        };
-        Self::infrastructure(cause).remedy(failure.remedy())
+        Self::infrastructure(failure.cause()).remedy(failure.remedy())
     }
+}
+
+fn remedy_for_mfa(profile: &str) -> String {
+    let quoted = shlex::try_quote(profile).unwrap_or_default();
+    format!(
+        "the profile {quoted} asks for an MFA code, which only the AWS CLI can take. Enter the code \
+         with `aws sts get-caller-identity --profile {quoted}`. Then give bakeoff a new profile with \
+         the line `credential_process = aws configure export-credentials --profile {quoted}`"
+    )
 }
 
 fn mentions(reason: &str, phrases: &[&str]) -> bool {
@@ -144,7 +163,13 @@ mod tests {
 
     fn answered(status: u16, code: &str, message: &str) -> Failure {
         let (code, message) = (code.to_owned(), message.to_owned());
-        Failure { action: "elasticmapreduce:RunJobFlow", code, message, status: Some(status) }
+        Failure {
+            action: "elasticmapreduce:RunJobFlow",
+            code,
+            message,
+            status: Some(status),
+            mfa_profile: None,
+        }
     }
 
     #[test]

@@ -21,8 +21,10 @@ pub fn fetch(region: &str, known: &PriceList) -> Result<Vec<Offer>> {
     let aws = Aws::shared()?;
     let client =
         Client::from_conf(Builder::from(&aws.config).region(Region::new(API_REGION)).build());
-    let products =
-        |service, filters: &[(&str, &str)]| aws.wait(products(&client, service, region, filters));
+    let products = |service, filters: &[(&str, &str)]| {
+        tracing::debug!("asking the Price List for {service} in {region}");
+        aws.wait(products(&client, service, region, filters))
+    };
     let linux = [
         ("operatingSystem", "Linux"),
         ("tenancy", "Shared"),

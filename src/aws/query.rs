@@ -81,14 +81,19 @@ impl Query {
             code: code.to_owned(),
             message: explained(&*error),
             status: None,
+            mfa_profile: None,
         };
         let attempts = self.aws.config.retry_config().map_or(1, |it| it.max_attempts());
         let mut backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(20));
         let mut attempt = 1;
         loop {
-            let request = self.signed(service, &body).map_err(|it| unanswered(NOT_SENT, it))?;
-            let answer = self.transport.exchange(request).map_err(|it| unanswered("", it));
-            match answer.and_then(|(status, text)| understood(action, status, &text)) {
+            let answer = self.aws.logged(action, || {
+                let request = self.signed(service, &body).map_err(|it| unanswered(NOT_SENT, it))?;
+                let (status, text) =
+                    self.transport.exchange(request).map_err(|it| unanswered("", it))?;
+                understood(action, status, &text)
+            });
+            match answer {
                 Err(failure) if attempt < attempts && may_pass(&failure) => backoff.pause(),
                 outcome => return outcome,
             }
@@ -154,7 +159,7 @@ fn understood(action: &'static str, status: u16, text: &str) -> Result<Xml, Fail
         Some(error) => (error.text("Code").to_owned(), error.text("Message").to_owned()),
         None => (String::new(), format!("the answer, with HTTP status {status}, is not AWS's")),
     };
-    Err(Failure { action, code, message, status: Some(status) })
+    Err(Failure { action, code, message, status: Some(status), mfa_profile: None })
 }
 
 /// EC2 reports a lack of capacity as an error of the server, but asking again does not help.

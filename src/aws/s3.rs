@@ -4,18 +4,19 @@ use std::io::{self, Cursor, Read};
 use std::time::Duration;
 
 use aws_sdk_s3::Client;
-use aws_sdk_s3::config::Region;
-use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
+use aws_sdk_s3::config::{Builder, Region};
 use aws_sdk_s3::primitives::ByteStream;
 use aws_sdk_s3::types::{Delete, ObjectIdentifier};
 
 use super::backoff::Backoff;
-use super::client::{Aws, explained};
+use super::client::{Aws, explained, timeouts};
 use super::failure::Failure;
 use crate::error::{Error, Result};
 
 const MOST_KEYS_TO_DELETE: usize = 1000;
 const MOST_CONFLICTS: u32 = 4;
+/// An upload has the time for one answer again for each such part: 70 kB/s at the usual minute.
+const UPLOAD_PART: usize = 4 << 20;
 
 /// The bucket and key of `s3://bucket/key`, which Hadoop spells `s3a` or `s3n`.
 pub fn split_url(url: &str) -> Option<(&str, &str)> {
@@ -38,17 +39,16 @@ impl Bucket {
     /// Follows the bucket to its own region, whichever the user has configured.
     pub fn open_as(aws: &'static Aws, name: &str) -> Result<Self> {
         // S3's stand-ins seldom have a host name for each bucket.
-        let config = aws_sdk_s3::config::Builder::from(&aws.config)
-            .force_path_style(aws.config.endpoint_url().is_some());
+        let config =
+            Builder::from(&aws.config).force_path_style(aws.config.endpoint_url().is_some());
         let probe = Client::from_conf(config.clone().build()).head_bucket().bucket(name).send();
-        let region = match aws.wait(probe) {
-            Ok(found) => found.bucket_region,
-            Err(error) => {
-                let response =
-                    error.raw_response().ok_or_else(|| failure("s3:ListBucket", &error))?;
-                response.headers().get("x-amz-bucket-region").map(str::to_owned)
-            }
-        };
+        let region = aws.logged("s3:ListBucket", || match aws.wait(probe) {
+            Ok(found) => Ok(found.bucket_region),
+            Err(error) => match error.raw_response() {
+                Some(answer) => Ok(answer.headers().get("x-amz-bucket-region").map(str::to_owned)),
+                None => Err(Failure::of("s3:ListBucket", &error)),
+            },
+        })?;
         let region = region.unwrap_or_else(|| aws.region().to_owned());
         let client = Client::from_conf(config.region(Region::new(region.clone())).build());
         Ok(Self { aws, client, name: name.to_owned(), region })
@@ -59,26 +59,25 @@ impl Bucket {
         let request = self.client.list_objects_v2().bucket(&self.name).prefix(prefix);
         let mut pages = request.into_paginator().send();
         let mut keys = Vec::new();
-        while let Some(page) = self.aws.wait(pages.next()) {
-            let objects = page
-                .map_err(|error| failure("s3:ListBucket", &error))?
-                .contents
-                .unwrap_or_default();
-            keys.extend(objects.into_iter().filter_map(|object| object.key));
-        }
+        let listing = async {
+            while let Some(page) = pages.next().await {
+                keys.extend(page?.contents.into_iter().flatten().filter_map(|object| object.key));
+            }
+            Ok(())
+        };
+        self.aws.send("s3:ListBucket", listing).map_err(explain)?;
         Ok(keys)
     }
 
     pub fn read(&self, key: &str) -> Result<impl Read + use<>> {
+        tracing::debug!("downloading s3://{}/{key}", self.name);
         let request = self.client.get_object().bucket(&self.name).key(key).send();
-        let object = self.aws.wait(request).map_err(|error| failure("s3:GetObject", &error))?;
+        let object = self.aws.send("s3:GetObject", request).map_err(explain)?;
         Ok(Body { aws: self.aws, stream: object.body, chunk: Cursor::default() })
     }
 
     pub fn put(&self, key: &str, contents: Vec<u8>) -> Result<()> {
-        let request = self.client.put_object().bucket(&self.name).key(key).body(contents.into());
-        self.aws.wait(request.send()).map_err(|error| failure("s3:PutObject", &error))?;
-        Ok(())
+        self.upload(key, contents, None).map_err(explain)
     }
 
     /// Writes only if there is no such key, and says whether it wrote.
@@ -86,16 +85,30 @@ impl Bucket {
         let mut backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(4));
         let mut conflicts = 0..MOST_CONFLICTS;
         loop {
-            let request = self.client.put_object().bucket(&self.name).key(key).if_none_match("*");
-            let Err(error) = self.aws.wait(request.body(contents.clone().into()).send()) else {
+            let Err(failure) = self.upload(key, contents.clone(), Some("*".to_owned())) else {
                 return Ok(true);
             };
-            match error.code() {
-                Some("PreconditionFailed") => return Ok(false),
-                Some("ConditionalRequestConflict") if conflicts.next().is_some() => backoff.pause(),
-                _ => return Err(failure("s3:PutObject", &error)),
+            match failure.code.as_str() {
+                "PreconditionFailed" => return Ok(false),
+                "ConditionalRequestConflict" if conflicts.next().is_some() => backoff.pause(),
+                _ => return Err(explain(failure)),
             }
         }
+    }
+
+    fn upload(
+        &self,
+        key: &str,
+        contents: Vec<u8>,
+        if_none_match: Option<String>,
+    ) -> Result<(), Failure> {
+        tracing::debug!("uploading {} bytes to s3://{}/{key}", contents.len(), self.name);
+        // The SDK's time for an answer starts with the request's first byte, not with its last.
+        let patience = self.aws.patience.saturating_mul(1 + (contents.len() / UPLOAD_PART) as u32);
+        let request = self.client.put_object().bucket(&self.name).key(key);
+        let request = request.set_if_none_match(if_none_match).body(contents.into());
+        let patient = Builder::default().timeout_config(timeouts(patience));
+        self.aws.send("s3:PutObject", request.customize().config_override(patient).send()).map(drop)
     }
 
     /// A key that is gone already is no failure.
@@ -109,8 +122,7 @@ impl Bucket {
                 })
                 .map_err(Error::infrastructure)?;
             let request = self.client.delete_objects().bucket(&self.name).delete(delete).send();
-            let answer =
-                self.aws.wait(request).map_err(|error| failure("s3:DeleteObject", &error))?;
+            let answer = self.aws.send("s3:DeleteObject", request).map_err(explain)?;
             // S3 answers 200 and lists the keys that it kept.
             if let Some(kept) = answer.errors().first() {
                 let [key, why] = [kept.key(), kept.message()].map(Option::unwrap_or_default);
@@ -122,11 +134,7 @@ impl Bucket {
     }
 }
 
-fn failure<E>(action: &'static str, error: &SdkError<E>) -> Error
-where
-    E: ProvideErrorMetadata + std::error::Error + 'static,
-{
-    let failure = Failure::of(action, error);
+fn explain(failure: Failure) -> Error {
     let said = Error::input(format!("S3 says {}: {}", failure.code, failure.message));
     match failure.code.as_str() {
         "NoSuchBucket" | "NoSuchKey" | "InvalidBucketName" => {

@@ -1,7 +1,5 @@
 //! One HTTP exchange, with the SDK's own TLS, proxy settings and time-outs.
 
-use std::time::Duration;
-
 use aws_smithy_http_client::proxy::ProxyConfig;
 use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
 use aws_smithy_http_client::{Connector, tls};
@@ -12,8 +10,6 @@ use aws_smithy_types::byte_stream::ByteStream;
 use http::Request;
 
 use super::client::Aws;
-
-const USUAL_PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Transport {
     aws: &'static Aws,
@@ -30,14 +26,12 @@ impl Transport {
 
     /// The status and the text of the answer.
     pub fn exchange(&self, request: Request<String>) -> Result<(u16, String), BoxError> {
-        let timeouts = self.aws.config.timeout_config();
-        let patience = timeouts.and_then(|it| it.read_timeout()).unwrap_or(USUAL_PATIENCE);
         let answer = async {
             let response = self.connector.call(request.map(SdkBody::from).try_into()?).await?;
             let status = response.status().as_u16();
             let body = ByteStream::new(response.into_body()).collect().await?;
             Ok((status, String::from_utf8(body.to_vec())?))
         };
-        self.aws.wait(async { tokio::time::timeout(patience, answer).await? })
+        self.aws.wait(async { tokio::time::timeout(self.aws.patience, answer).await? })
     }
 }

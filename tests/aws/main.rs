@@ -2,6 +2,7 @@
 //! The addresses that moto hands out look real; nothing here connects to them.
 #![cfg(target_os = "linux")]
 
+mod credentials;
 mod ec2;
 mod emr;
 mod front;
@@ -16,4 +17,5 @@ mod policy;
 #[path = "../scratch/mod.rs"]
 #[allow(dead_code, reason = "commands run through the front")]
 mod scratch;
+mod slow_links;
 mod terraform;

@@ -1,16 +1,16 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::model::hardware_of;
+use crate::aws::client::Account;
 use crate::aws::cloudwatch;
 use crate::cli::Output;
 use crate::cli::sources::Sources;
 use crate::decide::chain;
 use crate::error::{Error, Result};
-use crate::lqn::pipeline::Hardware;
 use crate::lqn::pipeline::calibrate::{Calibration, Evidence, calibrate};
 use crate::lqn::pipeline::utilisation::Utilisation;
 use crate::report;
-use crate::spec::yaml;
+use crate::spec::{ClusterSpec, yaml};
 use crate::store::{file, sources};
 use crate::trace::Workload;
 
@@ -58,12 +58,14 @@ impl Extras {
             && self.cloudwatch.is_empty()
     }
 
+    /// `ran_on` is the spec of the cluster that the jobs ran on.
     pub fn calibrate(
         &self,
         workload: &Workload,
-        stated: Hardware,
+        ran_on: Option<&Path>,
         output: &Output,
     ) -> Result<Calibration> {
+        let stated = ran_on.map(hardware_of).transpose()?.unwrap_or_default();
         let mut smaller = Vec::new();
         if !self.smaller.is_empty() {
             let reading = sources::read(&self.smaller, &sources::Options::default(), |job| job)?;
@@ -78,7 +80,9 @@ impl Extras {
         let utilisation = match (&self.cpu, during) {
             (Some(path), _) => Some(Utilisation::load(path)?),
             (None, Some((from, to))) if !self.cloudwatch.is_empty() => {
-                Some(cloudwatch::utilisation(&self.cloudwatch, from, to)?)
+                let spec = ran_on.map(ClusterSpec::load).transpose()?;
+                let account = spec.as_ref().map(Account::of).unwrap_or_default();
+                Some(cloudwatch::utilisation(&account, &self.cloudwatch, from, to)?)
             }
             _ => None,
         };
@@ -99,8 +103,8 @@ impl Args {
                 .in_file(path)
                 .remedy("name another file"));
         }
-        let stated = self.cluster.as_deref().map(hardware_of).transpose()?.unwrap_or_default();
-        let calibration = self.extras.calibrate(&self.sources.load(output)?, stated, output)?;
+        let workload = self.sources.load(output)?;
+        let calibration = self.extras.calibrate(&workload, self.cluster.as_deref(), output)?;
         let fit = chain::Fit::of(calibration)?;
         let text = yaml::to_text(&fit.pipeline)?;
         self.output.iter().try_for_each(|path| file::write(path, &text))?;

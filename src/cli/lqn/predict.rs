@@ -4,7 +4,6 @@ use super::calibrate::Extras;
 use crate::cli::{Ending, Output};
 use crate::decide::{Request, chain};
 use crate::error::{Error, Result};
-use crate::lqn::pipeline::Hardware;
 use crate::report;
 use crate::trace::Workload;
 
@@ -40,7 +39,7 @@ impl Engine {
                     .remedy("add --engine lqn"))
             }
             Kind::Lqn => {
-                let calibration = self.extras.calibrate(workload, Hardware::default(), output)?;
+                let calibration = self.extras.calibrate(workload, None, output)?;
                 let prediction = chain::predict(workload, calibration, request)?;
                 output.result(&prediction, || report::lqn::prediction(&prediction))?;
                 output.warn(&prediction.warnings);

@@ -11,6 +11,7 @@ mod service;
 mod faults;
 mod leases;
 mod reruns;
+mod logs;
 mod setup;
 mod whole_path;
 

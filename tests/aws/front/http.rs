@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -20,6 +21,8 @@ pub struct Request {
 #[derive(Clone, Debug)]
 pub struct Response {
     pub status: u16,
+    /// Before each quarter of the body.
+    pub pause: Duration,
     pub headers: Headers,
     pub body: Vec<u8>,
 }
@@ -37,14 +40,27 @@ fn owned(headers: &[httparse::Header]) -> Headers {
     headers.iter().map(|header| (header.name.to_lowercase(), text(header.value))).collect()
 }
 
-fn write(mut stream: &TcpStream, first_line: &str, headers: &Headers, body: &[u8]) {
+fn write(
+    mut stream: &TcpStream,
+    first_line: &str,
+    headers: &Headers,
+    body: &[u8],
+    pause: Duration,
+) {
     let mut headers = headers.clone();
     headers.insert("content-length".to_owned(), body.len().to_string());
     headers.insert("connection".to_owned(), "close".to_owned());
     let lines = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n"));
     let head = format!("{first_line}\r\n{}\r\n", lines.collect::<String>());
     // The other side may have been killed.
-    let _ = stream.write_all(&[head.as_bytes(), body].concat());
+    if pause.is_zero() {
+        return drop(stream.write_all(&[head.as_bytes(), body].concat()));
+    }
+    let _ = stream.write_all(head.as_bytes());
+    for quarter in body.chunks(body.len() / 4 + 1) {
+        std::thread::sleep(pause);
+        let _ = stream.write_all(quarter);
+    }
 }
 
 impl Request {
@@ -125,7 +141,13 @@ impl Request {
     pub fn send_to(&self, address: &str) -> Response {
         let stream = TcpStream::connect(address).unwrap();
         let first_line = format!("{} {} HTTP/1.1", self.method, self.target);
-        write(&stream, &first_line, &self.clone().with("host", address).headers, &self.body);
+        write(
+            &stream,
+            &first_line,
+            &self.clone().with("host", address).headers,
+            &self.body,
+            Duration::ZERO,
+        );
         let mut reader = BufReader::new(stream);
         let head = head(&mut reader).unwrap();
         let mut slots = [httparse::EMPTY_HEADER; 64];
@@ -133,7 +155,12 @@ impl Request {
         parsed.parse(&head).unwrap();
         let mut body = Vec::new();
         reader.read_to_end(&mut body).unwrap();
-        Response { status: parsed.code.unwrap(), headers: owned(parsed.headers), body }
+        Response {
+            status: parsed.code.unwrap(),
+            headers: owned(parsed.headers),
+            body,
+            ..Response::ok("")
+        }
     }
 
     /// An error, in the dialect of this request's service.
@@ -152,7 +179,12 @@ impl Request {
 
 impl Response {
     pub fn ok(body: impl ToString) -> Self {
-        Self { status: 200, headers: Headers::new(), body: body.to_string().into_bytes() }
+        Self {
+            status: 200,
+            pause: Duration::ZERO,
+            headers: Headers::new(),
+            body: body.to_string().into_bytes(),
+        }
     }
 
     pub fn text(&self) -> String {
@@ -170,6 +202,12 @@ impl Response {
     }
 
     pub fn write(&self, stream: &TcpStream) {
-        write(stream, &format!("HTTP/1.1 {} -", self.status), &self.headers, &self.body);
+        write(
+            stream,
+            &format!("HTTP/1.1 {} -", self.status),
+            &self.headers,
+            &self.body,
+            self.pause,
+        );
     }
 }

@@ -259,7 +259,7 @@ impl<'a> Lane<'a> {
             directory: self.directory.path.clone(),
             platform: measured.platform(),
             jobs: measured.jobs.len(),
-            tasks: profile.rows.len(),
+            tasks: measured.benchmarks().map(|(_, job)| job.tasks().count()).sum(),
             quality: Quality::of(&measured),
         })
     }

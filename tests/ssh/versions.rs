@@ -44,7 +44,8 @@ fn runs_on(hadoop: &str, java: u32, more_jobs: &str) {
             .with_file_name("lib/hadoop-mapreduce-examples-3.4.2.jar");
         fs::copy(examples, site.scratch.path("examples.jar")).unwrap();
         let keys = QUICK.replace("hadoop:", &tarball);
-        let keys = keys.replace("jvm: {", &format!("jvm: {{home: {home:?}, "));
+        // Each Java's verifier must accept what the agent makes of Hadoop's classes.
+        let keys = keys.replace(", -Xverify:none]", "]").replace("jvm: {", &format!("jvm: {{home: {home:?}, "));
         let software = software(&site, &format!("{SPEC}{keys}"));
         assert_eq!(software["hadoop"], hadoop);
         let version = if java == 8 { " 1.8.".to_owned() } else { format!(" {java}.") };

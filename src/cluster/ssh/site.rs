@@ -93,14 +93,15 @@ impl Site<'_> {
                 "yarn.app.mapreduce.am.command-opts",
                 settings::heap(sharing.master_memory.unwrap_or_default()),
             ),
-            // Hadoop 2 would give a task 200 MB, however large its container.
-            ("mapreduce.map.java.opts", settings::heap(sharing.map_memory.unwrap_or_default())),
-            (
-                "mapreduce.reduce.java.opts",
-                settings::heap(sharing.reduce_memory.unwrap_or_default()),
-            ),
             ("yarn.app.mapreduce.am.admin-command-opts", opens.to_owned()),
         ]));
+        // Hadoop 2 would give a task 200 MB, however large its container.
+        if !spec.hadoop.properties.contains_key("mapred.child.java.opts") {
+            for (side, size) in [("map", sharing.map_memory), ("reduce", sharing.reduce_memory)] {
+                let heap = settings::heap(size.unwrap_or_default());
+                all.insert(format!("mapreduce.{side}.java.opts"), heap);
+            }
+        }
         all.extend(settings::of_jobs(spec, sharing));
         all.extend(settings::of_servers(spec, sharing, self.lease_id));
         let fixed = MASTER_SERVICES.iter().zip(first_port..);

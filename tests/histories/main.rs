@@ -25,7 +25,7 @@ use tempfile::TempDir;
 /// A directory to put files in and to run bakeoff in.
 struct Desk(TempDir);
 
-struct Ran {
+struct Outcome {
     code: Option<i32>,
     stdout: String,
     stderr: String,
@@ -58,8 +58,8 @@ impl Desk {
         command
     }
 
-    fn run(&self, line: &str) -> Ran {
-        Ran::of(self.command(line))
+    fn run(&self, line: &str) -> Outcome {
+        Outcome::of(self.command(line))
     }
 
     fn inspect(&self, arguments: &str) -> Value {
@@ -67,7 +67,7 @@ impl Desk {
     }
 }
 
-impl Ran {
+impl Outcome {
     fn of(mut command: Command) -> Self {
         let output = command.output().unwrap();
         let [stdout, stderr] =

@@ -28,7 +28,7 @@ fn a_prefix_of_more_than_one_page_imports_as_the_same_files_on_disk_do() {
     let run = |line: &str| {
         let mut command = desk.command(line);
         moto.aim(&mut command);
-        Ran::of(command)
+        Outcome::of(command)
     };
 
     let imported = run("import --json s3://logs/emr/j-1 -o remote");

@@ -6,12 +6,12 @@ use std::process::Command;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::Site;
+use super::Testbed;
 use super::hosts::{eventually, in_own_network, make_key, shell};
 
 const SPEC: &str = "provider: ssh\nslots: 1\nssh: {config: config, master: h0, workers: [h0]}\n";
 
-impl Site {
+impl Testbed {
     /// What the checks that fail have found.
     fn complaints(&self, spec: &str) -> String {
         self.write("spec.yaml", spec);
@@ -32,43 +32,43 @@ impl Site {
 #[test]
 fn only_the_host_key_on_record_is_trusted() {
     in_own_network(|| {
-        let site = Site::start(1, "", &[]);
-        let (host, known) = (&site.hosts[0], site.scratch.path("known hosts"));
+        let testbed = Testbed::start(1, "", &[]);
+        let (host, known) = (&testbed.hosts[0], testbed.scratch.path("known hosts"));
         shell(&format!("ssh-keygen -H -f '{}'", known.display()));
-        assert_eq!(site.complaints(SPEC), "");
+        assert_eq!(testbed.complaints(SPEC), "");
 
         make_key(&host.path("host_key"));
         let logins =
             || fs::read_to_string(host.path("sshd.log")).unwrap().matches("Accepted").count();
         let before = logins();
-        site.complains(SPEC, "host key has changed");
-        site.scratch.fails("run spec.yaml --out run", 1, &["h0", "host key has changed"]);
-        let config = site.read("config");
-        site.write("config", &format!("StrictHostKeyChecking no\n{config}"));
-        site.complains(SPEC, "host key has changed");
-        site.write("known hosts", &format!("@revoked {}", host.known_as()));
-        site.complains(SPEC, "revoked");
-        site.write("config", &config);
-        site.write("known hosts", "");
-        site.complains(SPEC, "no host key is on record");
+        testbed.complains(SPEC, "host key has changed");
+        testbed.scratch.fails("run spec.yaml --out run", 1, &["h0", "host key has changed"]);
+        let config = testbed.read("config");
+        testbed.write("config", &format!("StrictHostKeyChecking no\n{config}"));
+        testbed.complains(SPEC, "host key has changed");
+        testbed.write("known hosts", &format!("@revoked {}", host.known_as()));
+        testbed.complains(SPEC, "revoked");
+        testbed.write("config", &config);
+        testbed.write("known hosts", "");
+        testbed.complains(SPEC, "no host key is on record");
         assert_eq!(logins(), before);
 
-        let here = site.scratch.path("");
+        let here = testbed.scratch.path("");
         let (here, shown) = (here.display(), host.path("host_key.pub"));
         shell(&format!("ssh-keygen -q -s {here}key -h -I h0 {}", shown.display()));
-        site.write("config", &format!("StrictHostKeyChecking accept-new\n{config}"));
-        assert_eq!(site.complaints(SPEC), "");
-        assert!(host.known_as().starts_with(site.read("known hosts").trim()));
-        site.write("config", &config);
-        assert_eq!(site.complaints(SPEC), "");
+        testbed.write("config", &format!("StrictHostKeyChecking accept-new\n{config}"));
+        assert_eq!(testbed.complaints(SPEC), "");
+        assert!(host.known_as().starts_with(testbed.read("known hosts").trim()));
+        testbed.write("config", &config);
+        assert_eq!(testbed.complaints(SPEC), "");
 
-        site.write("config", &format!("RevokedHostKeys {here}revoked\n{config}"));
-        site.complains(SPEC, "RevokedHostKeys");
+        testbed.write("config", &format!("RevokedHostKeys {here}revoked\n{config}"));
+        testbed.complains(SPEC, "RevokedHostKeys");
         for revoke in ["cat KEY >revoked", "rm revoked; ssh-keygen -k -f revoked KEY"] {
             shell(&format!("cd {here}; {}", revoke.replace("KEY", "key.pub")));
-            assert_eq!(site.complaints(SPEC), "");
+            assert_eq!(testbed.complaints(SPEC), "");
             shell(&format!("cd {here}; {}", revoke.replace("KEY", shown.to_str().unwrap())));
-            site.complains(SPEC, "its host key is revoked");
+            testbed.complains(SPEC, "its host key is revoked");
         }
     });
 }
@@ -89,11 +89,11 @@ fn key_on_a_token() -> String {
 #[test]
 fn a_jump_host_gets_a_users_whole_name_and_its_refusal_is_shown() {
     in_own_network(|| {
-        let site = Site::start(2, "Host h0\nProxyJump ann@corp.example@h1:22", &[]);
-        site.write("spec.yaml", SPEC);
+        let testbed = Testbed::start(2, "Host h0\nProxyJump ann@corp.example@h1:22", &[]);
+        testbed.write("spec.yaml", SPEC);
         let phrases = ["ann@corp.example@192.0.2.11: Permission denied", "ControlMaster"];
-        site.scratch.fails("run spec.yaml --out run", 1, &phrases);
-        let log = fs::read_to_string(site.hosts[1].path("sshd.log")).unwrap();
+        testbed.scratch.fails("run spec.yaml --out run", 1, &phrases);
+        let log = fs::read_to_string(testbed.hosts[1].path("sshd.log")).unwrap();
         assert!(log.contains("user ann@corp.example "), "{log}");
     });
 }
@@ -101,9 +101,9 @@ fn a_jump_host_gets_a_users_whole_name_and_its_refusal_is_shown() {
 #[test]
 fn doctor_refuses_an_old_hadoop_and_shows_why_a_tool_fails() {
     in_own_network(|| {
-        let site = Site::start(1, "", &[]);
+        let testbed = Testbed::start(1, "", &[]);
         let install = |name: &str, code: &str| {
-            let path = site.hosts[0].path("bin").join(name);
+            let path = testbed.hosts[0].path("bin").join(name);
             fs::write(&path, format!("#!/bin/sh\n{code}")).unwrap();
             shell(&format!("chmod +x {}", path.display()));
             path
@@ -111,43 +111,43 @@ fn doctor_refuses_an_old_hadoop_and_shows_why_a_tool_fails() {
         let client = install("hadoop", "echo Hadoop 2.7.3");
         let gateway =
             format!("provider: ssh\nssh: {{config: config, gateway: h0, client: {client:?}}}");
-        site.complains(&gateway, "Hadoop 2.7.3 is too old");
-        site.complains(&format!("{SPEC}hadoop: {{version: 2.9.2}}"), "Hadoop 2.9.2 is too old");
+        testbed.complains(&gateway, "Hadoop 2.7.3 is too old");
+        testbed.complains(&format!("{SPEC}hadoop: {{version: 2.9.2}}"), "Hadoop 2.9.2 is too old");
         let sum = shell(&format!(
             "cd {}; mkdir hadoop-2.8.5; tar -czf a.tgz hadoop-2.8.5; sha512sum a.tgz | cut -c-128",
-            site.scratch.path("").display()
+            testbed.scratch.path("").display()
         ));
         let tarball = format!("{SPEC}hadoop: {{tarball: a.tgz, sha512: {}}}", sum.trim());
-        site.complains(&tarball, "Hadoop 2.8.5 is too old");
+        testbed.complains(&tarball, "Hadoop 2.8.5 is too old");
 
         install("java", "echo version GLIBC_2.28 not found >&2; exit 1");
-        let home = site.hosts[0].path("");
-        site.complains(&format!("{SPEC}jvm: {{home: {home:?}}}"), "GLIBC_2.28 not found");
+        let home = testbed.hosts[0].path("");
+        testbed.complains(&format!("{SPEC}jvm: {{home: {home:?}}}"), "GLIBC_2.28 not found");
         install("setsid", "echo not permitted here >&2; exit 1");
-        site.complains(SPEC, "not permitted here");
-        site.complains(&gateway, "not permitted here");
+        testbed.complains(SPEC, "not permitted here");
+        testbed.complains(&gateway, "not permitted here");
     });
 }
 
 #[test]
 fn any_key_of_the_agent_logs_in() {
     in_own_network(|| {
-        let site = Site::start(1, "", &[]);
-        let here = site.scratch.path("");
+        let testbed = Testbed::start(1, "", &[]);
+        let here = testbed.scratch.path("");
         fs::rename(here.join("key"), here.join("second")).unwrap();
         make_key(&here.join("first"));
-        site.complains(SPEC, "accepts none of the keys");
+        testbed.complains(SPEC, "accepts none of the keys");
         let socket = here.join("agent");
         let mut agent = Command::new("ssh-agent").arg("-Da").arg(&socket).spawn().unwrap();
         eventually("the agent listens", || socket.exists());
-        site.write("token", &key_on_a_token());
+        testbed.write("token", &key_on_a_token());
         shell(&format!(
             "cd {}; chmod 600 token; SSH_AUTH_SOCK=agent ssh-add token",
             here.display()
         ));
-        site.complains(SPEC, "cannot use a FIDO security key");
+        testbed.complains(SPEC, "cannot use a FIDO security key");
         shell(&format!("cd {}; SSH_AUTH_SOCK=agent ssh-add first second", here.display()));
-        assert_eq!(site.complaints(SPEC), "");
+        assert_eq!(testbed.complaints(SPEC), "");
         agent.kill().unwrap();
         agent.wait().unwrap();
     });
@@ -156,50 +156,50 @@ fn any_key_of_the_agent_logs_in() {
 #[test]
 fn doctor_names_what_a_host_lacks_and_takes_shell_characters_as_text() {
     in_own_network(|| {
-        let site = Site::start(2, "Host h1\nProxyCommand ssh -F config -W %h:%p h0", &[]);
+        let testbed = Testbed::start(2, "Host h1\nProxyCommand ssh -F config -W %h:%p h0", &[]);
         let with = |keys: &str| SPEC.replace("[h0]", &format!("[h1], {keys}"));
-        assert_eq!(site.complaints(&with("first_port: 2000")), "");
-        site.complains(&with("directory: missing"), "missing is no directory");
-        site.complains(&(SPEC.to_owned() + "jvm: {home: /no/jdk}"), "no Java");
-        site.complains(&SPEC.replace("slots: 1", "slots: 4000"), "memory");
-        site.complains(&(SPEC.to_owned() + "storage: s3"), "only HDFS");
-        site.complains(&SPEC.replace("[h0]", "[h0, 192.0.2.99]"), "192.0.2.99: cannot connect");
+        assert_eq!(testbed.complaints(&with("first_port: 2000")), "");
+        testbed.complains(&with("directory: missing"), "missing is no directory");
+        testbed.complains(&(SPEC.to_owned() + "jvm: {home: /no/jdk}"), "no Java");
+        testbed.complains(&SPEC.replace("slots: 1", "slots: 4000"), "memory");
+        testbed.complains(&(SPEC.to_owned() + "storage: s3"), "only HDFS");
+        testbed.complains(&SPEC.replace("[h0]", "[h0, 192.0.2.99]"), "192.0.2.99: cannot connect");
         let sum = "ab".repeat(64);
-        site.complains(&format!("{SPEC}hadoop: {{tarball: config, sha512: {sum}}}"), "SHA-512");
+        testbed.complains(&format!("{SPEC}hadoop: {{tarball: config, sha512: {sum}}}"), "SHA-512");
 
         let hostile = "a b;$(touch hit)`touch hit`'\\\"&touch hit";
-        site.complains(&with(&format!("directory: \"{hostile}\"")), "$(touch hit)`touch hit`");
-        site.complains(&format!("{SPEC}jvm: {{home: \"/{hostile}\"}}"), "no Java");
+        testbed.complains(&with(&format!("directory: \"{hostile}\"")), "$(touch hit)`touch hit`");
+        testbed.complains(&format!("{SPEC}jvm: {{home: \"/{hostile}\"}}"), "no Java");
         let gateway =
             format!("provider: ssh\nssh: {{config: config, gateway: h0, client: \"{hostile}\"}}");
-        site.complains(&gateway, "$(touch hit)`touch hit`");
-        site.complains(&SPEC.replace("master: h0", "master: '-oProxyCommand=touch hit'"), "SSH");
-        eventually("the hosts are as they were", || site.leftovers().is_empty());
-        assert!(!site.scratch.path("hit").exists());
+        testbed.complains(&gateway, "$(touch hit)`touch hit`");
+        testbed.complains(&SPEC.replace("master: h0", "master: '-oProxyCommand=touch hit'"), "SSH");
+        eventually("the hosts are as they were", || testbed.leftovers().is_empty());
+        assert!(!testbed.scratch.path("hit").exists());
     });
 }
 
 #[test]
 fn gc_releases_a_version_1_lease_and_nothing_beside_it() {
     in_own_network(|| {
-        let site = Site::start(1, "", &[]);
+        let testbed = Testbed::start(1, "", &[]);
         let id = "18f48ab0c1d2e3f4-338000";
         let start = |id: &str| {
             let process = format!("(BAKEOFF_LEASE={id} setsid sleep 1000 &) >/dev/null 2>&1");
-            let config = site.scratch.path("config");
+            let config = testbed.scratch.path("config");
             shell(&format!("ssh -F {} h0 'cd; mkdir bakeoff-{id}-0; {process}'", config.display()));
         };
         start(id);
         start(&format!("{id}1"));
-        fs::create_dir_all(site.scratch.path("state/leases")).unwrap();
-        site.write("state/leases/a.json", include_str!("../fixtures/formats/lease-ssh-v1.json"));
+        fs::create_dir_all(testbed.scratch.path("state/leases")).unwrap();
+        testbed.write("state/leases/a.json", include_str!("../fixtures/formats/lease-ssh-v1.json"));
 
-        let known = site.read("known hosts");
-        site.write("known hosts", "");
-        site.scratch.fails("gc", 5, &["h0", "not released"]);
-        site.write("known hosts", &known);
-        assert_eq!(site.scratch.json("gc")["leases"][0]["platform"], "rack");
+        let known = testbed.read("known hosts");
+        testbed.write("known hosts", "");
+        testbed.scratch.fails("gc", 5, &["h0", "not released"]);
+        testbed.write("known hosts", &known);
+        assert_eq!(testbed.scratch.json("gc")["leases"][0]["platform"], "rack");
         let others = [format!("bakeoff-{id}1-0"), "sleep\u{0}1000\0".to_owned()];
-        eventually("only the other lease is left", || site.leftovers() == others);
+        eventually("only the other lease is left", || testbed.leftovers() == others);
     });
 }

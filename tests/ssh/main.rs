@@ -17,20 +17,20 @@ use hosts::{Host, make_key};
 use scratch::Scratch;
 
 /// Hosts called `h0`, `h1` and so on in the file `config`, which know the user's `key`.
-struct Site {
+struct Testbed {
     hosts: Vec<Host>,
     scratch: Scratch,
 }
 
-impl Site {
+impl Testbed {
     /// `settings` go first in the SSH configuration, so they win.
     fn start(count: u8, settings: &str, files: &[(&str, &str)]) -> Self {
-        let site =
+        let testbed =
             Self { hosts: (0..count).map(Host::start).collect(), scratch: Scratch::with(files) };
-        let here = site.scratch.path("");
+        let here = testbed.scratch.path("");
         make_key(&here.join("key"));
         let mut config = format!("{settings}\n");
-        for (number, host) in site.hosts.iter().enumerate() {
+        for (number, host) in testbed.hosts.iter().enumerate() {
             fs::copy(here.join("key.pub"), host.path("authorized_keys")).unwrap();
             config += &format!("Host h{number}\nHostName {}\n", host.address);
         }
@@ -38,9 +38,9 @@ impl Site {
             "Host *\nIdentityFile {0}key\nUserKnownHostsFile \"{0}known hosts\"\n",
             here.display()
         );
-        site.write("config", &config);
-        site.write("known hosts", &site.hosts.iter().map(Host::known_as).collect::<String>());
-        site
+        testbed.write("config", &config);
+        testbed.write("known hosts", &testbed.hosts.iter().map(Host::known_as).collect::<String>());
+        testbed
     }
 
     fn write(&self, name: &str, text: &str) {

@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 
 use serde_json::Value;
 
-use super::Site;
+use super::Testbed;
 use super::hosts::{Host, eventually, in_own_network, shell};
 use super::release::tarball_keys;
 
@@ -33,7 +33,7 @@ hadoop:
     fs.s3a.secret.key: hunter2
 ";
 
-impl Site {
+impl Testbed {
     pub fn run(&self, name: &str) -> Child {
         let log = File::create(self.scratch.path(&format!("{name}.log"))).unwrap();
         let arguments = format!("run {name}.yaml --suite suite.yaml --out {name} --json --ttl 1h");
@@ -70,50 +70,50 @@ fn an_installed_cluster_survives_cuts_lends_itself_and_leaves_nothing() {
     in_own_network(|| {
         let own = "provider: ssh\nslots: 1\nssh: {config: config, master: h0, workers: [h1, h2]}";
         let files = [("own.yaml", &*format!("{own}{keys}")), ("suite.yaml", SUITE)];
-        let site = Site::start(4, "Host h0 h1 h2\nProxyJump h3", &files);
-        let [master, first, second, jump] = &site.hosts[..] else { unreachable!() };
+        let testbed = Testbed::start(4, "Host h0 h1 h2\nProxyJump h3", &files);
+        let [master, first, second, jump] = &testbed.hosts[..] else { unreachable!() };
         for host in [master, first, second] {
-            let key = format!("from=\"{}\" {}", jump.address, site.read("key.pub"));
+            let key = format!("from=\"{}\" {}", jump.address, testbed.read("key.pub"));
             fs::write(host.path("authorized_keys"), key).unwrap();
         }
         let a_task_runs =
             || [first, second].iter().any(|host| !running(host, "YarnChild").is_empty());
 
-        let own = site.run("own");
-        site.await_log("own", "own: generate");
+        let own = testbed.run("own");
+        testbed.await_log("own", "own: generate");
         eventually("the job is submitted", || !running(master, "OneRequest").is_empty());
         let frozen = running(second, "NodeManager");
         eventually("a task starts", a_task_runs);
         signal("STOP", &frozen);
-        site.await_log("own", "generate was discarded, since the cluster lost 192.0.2.12");
+        testbed.await_log("own", "generate was discarded, since the cluster lost 192.0.2.12");
         signal("CONT", &frozen);
 
-        site.await_log("own", "own: benchmark 1");
+        testbed.await_log("own", "own: benchmark 1");
         eventually("a task starts", a_task_runs);
         let owner = [own.id().to_string()];
         signal("STOP", &owner);
         signal("KILL", &[running(master, "sshd: "), running(jump, "sshd: ")].concat());
         eventually("the job ends unwatched", || running(master, "OneRequest").is_empty());
-        attach(&site);
+        attach(&testbed);
         signal("CONT", &owner);
 
-        let outcome = site.finish("own", own);
+        let outcome = testbed.finish("own", own);
         let run = &outcome["runs"][0];
         assert_eq!((&run["jobs"], &run["tasks"]), (&1.into(), &3.into()));
-        assert_eq!(site.read("own.log").matches("own: benchmark 1\n").count(), 1);
+        assert_eq!(testbed.read("own.log").matches("own: benchmark 1\n").count(), 1);
         let platform = &run["platform"];
         assert_eq!(platform["software"]["hadoop"], "3.4.2");
         assert_eq!(platform["software"]["native_libraries"], false);
         assert!(platform["hardware"]["cores"].as_u64().unwrap() >= 1, "{platform}");
         assert!(run["quality"]["steal_worst"].as_f64().unwrap() < 1.0, "{run}");
         assert!(outcome["warnings"].to_string().contains("lost_node"), "{outcome}");
-        eventually("the hosts are clean", || site.leftovers().is_empty());
+        eventually("the hosts are clean", || testbed.leftovers().is_empty());
 
-        let model = site.scratch.json("fit own borrowed -o model.json");
+        let model = testbed.scratch.json("fit own borrowed -o model.json");
         assert_eq!(model["phases"]["map"]["pairs"], 2);
-        let prediction = site.scratch.json("predict own --model model.json --nodes 10");
+        let prediction = testbed.scratch.json("predict own --model model.json --nodes 10");
         assert!(prediction["makespan"]["estimate_s"].as_f64().unwrap() > 0.0, "{prediction}");
-        let here = site.scratch.path("");
+        let here = testbed.scratch.path("");
         let settings = shell(&format!("cat {}own/histories/1-1/*_conf.xml", here.display()));
         assert!(settings.contains("$(touch hit); &lt;a &amp; 'b'"), "{settings}");
         let holders = shell(&format!("cd {}; grep -rl hunter2 . | sort", here.display()));
@@ -122,12 +122,12 @@ fn an_installed_cluster_survives_cuts_lends_itself_and_leaves_nothing() {
 }
 
 /// Runs the suite through the installed cluster's master, as on a cluster of somebody else's.
-fn attach(site: &Site) {
-    let master = &site.hosts[0];
+fn attach(testbed: &Testbed) {
+    let master = &testbed.hosts[0];
     let home = master.path("home");
     let client = shell(&format!("printf %s {}/bakeoff-*/client", home.display()));
     let state = || {
-        let servers = site.hosts.iter().flat_map(|host| running(host, ".server."));
+        let servers = testbed.hosts.iter().flat_map(|host| running(host, ".server."));
         (shell(&format!("{client} fs -ls -C; ls {}", home.display())), servers.collect::<Vec<_>>())
     };
     let before = state();
@@ -136,11 +136,11 @@ fn attach(site: &Site) {
     let ssh =
         format!("{{config: config, gateway: h0, client: {client}, directory: {directory:?}}}");
     let quick = QUICK.replace("hadoop:", "hadoop:\n  queue: default");
-    site.write("borrowed.yaml", &format!("provider: ssh\nssh: {ssh}{quick}"));
+    testbed.write("borrowed.yaml", &format!("provider: ssh\nssh: {ssh}{quick}"));
 
-    let outcome = site.finish("borrowed", site.run("borrowed"));
+    let outcome = testbed.finish("borrowed", testbed.run("borrowed"));
     assert!(outcome["warnings"].to_string().contains("shared_cluster"), "{outcome}");
-    let run: Value = serde_json::from_str(&site.read("borrowed/run.json")).unwrap();
+    let run: Value = serde_json::from_str(&testbed.read("borrowed/run.json")).unwrap();
     assert_eq!(run["workers"], 2);
     assert_eq!(state(), before);
     assert_eq!(fs::read_dir(directory).unwrap().count(), 0);
@@ -150,15 +150,15 @@ fn attach(site: &Site) {
 fn a_tarball_is_installed_and_ends_at_its_deadline_without_bakeoff() {
     let tarball = tarball_keys("3.4.2");
     in_own_network(|| {
-        let site = Site::start(1, "", &[("suite.yaml", SUITE)]);
+        let testbed = Testbed::start(1, "", &[("suite.yaml", SUITE)]);
         let spec = "provider: ssh\nslots: 1\nssh: {config: config, master: h0, workers: [h0]}";
-        site.write("own.yaml", &format!("{spec}\n{tarball}"));
-        let mut run = site.run("own");
-        site.await_log("own", "surveying");
+        testbed.write("own.yaml", &format!("{spec}\n{tarball}"));
+        let mut run = testbed.run("own");
+        testbed.await_log("own", "surveying");
         run.kill().unwrap();
         run.wait().unwrap();
 
-        let host = &site.hosts[0];
+        let host = &testbed.hosts[0];
         eventually("the worker runs", || !running(host, "NodeManager").is_empty());
         let timer = running(host, "sleep\u{0}3");
         let seconds = fs::read_to_string(format!("/proc/{}/cmdline", timer[0])).unwrap();
@@ -166,8 +166,8 @@ fn a_tarball_is_installed_and_ends_at_its_deadline_without_bakeoff() {
         assert!((3300..=3601).contains(&seconds), "{seconds}");
         // The hour passes.
         signal("ALRM", &timer);
-        eventually("the host is clean", || site.leftovers().is_empty());
-        assert_eq!(site.scratch.json("gc")["leases"].as_array().unwrap().len(), 1);
+        eventually("the host is clean", || testbed.leftovers().is_empty());
+        assert_eq!(testbed.scratch.json("gc")["leases"].as_array().unwrap().len(), 1);
     });
 }
 
@@ -184,12 +184,12 @@ fn a_users_files_reach_the_hosts_and_a_slow_link_is_measured() {
             ("up.sh", "tr a-z A-Z"),
             ("text", "a\tb\n"),
         ];
-        let site = Site::start(2, "", &files);
-        let run = site.run("own");
+        let testbed = Testbed::start(2, "", &files);
+        let run = testbed.run("own");
         // Not before the installation, which would take minutes at this rate.
-        site.await_log("own", "own: generate");
-        site.hosts.iter().for_each(|host| host.limit_what_arrives("80mbit"));
-        let run = site.finish("own", run)["runs"][0].take();
+        testbed.await_log("own", "own: generate");
+        testbed.hosts.iter().for_each(|host| host.limit_what_arrives("80mbit"));
+        let run = testbed.finish("own", run)["runs"][0].take();
         let rates = &run["quality"]["network"];
         assert_eq!(run["platform"]["hardware"]["network_rate"], rates["all_to_all"]);
         eprintln!("measured on links of 10 MB/s: {rates}");
@@ -198,9 +198,9 @@ fn a_users_files_reach_the_hosts_and_a_slow_link_is_measured() {
             assert!((1e6..10.5e6).contains(&rates[key].as_f64().unwrap()), "{rates}");
         }
         assert_eq!(
-            site.scratch.json("inspect own/histories/upper-1")["jobs"][0]["output_bytes"],
+            testbed.scratch.json("inspect own/histories/upper-1")["jobs"][0]["output_bytes"],
             4
         );
-        eventually("the hosts are clean", || site.leftovers().is_empty());
+        eventually("the hosts are clean", || testbed.leftovers().is_empty());
     });
 }

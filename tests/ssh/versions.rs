@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::Site;
+use super::Testbed;
 use super::hosts::in_own_network;
 use super::release::{jdk, tarball_keys};
 use super::running::{QUICK, SUITE};
@@ -19,14 +19,14 @@ jobs:
 "#;
 
 /// Runs, fits and predicts, and returns the software that the tasks reported.
-fn software(site: &Site, spec: &str) -> Value {
-    site.write("own.yaml", spec);
-    let mut outcome = site.finish("own", site.run("own"));
-    let model = site.scratch.json("fit own own -o model.json");
+fn software(testbed: &Testbed, spec: &str) -> Value {
+    testbed.write("own.yaml", spec);
+    let mut outcome = testbed.finish("own", testbed.run("own"));
+    let model = testbed.scratch.json("fit own own -o model.json");
     assert_eq!(model["phases"]["map"]["pairs"], 2);
-    let prediction = site.scratch.json("predict own --model model.json --nodes 4");
+    let prediction = testbed.scratch.json("predict own --model model.json --nodes 4");
     assert!(prediction["makespan"]["estimate_s"].as_f64().unwrap() > 0.0, "{prediction}");
-    for job in site.scratch.json("inspect own/histories")["jobs"].as_array().unwrap() {
+    for job in testbed.scratch.json("inspect own/histories")["jobs"].as_array().unwrap() {
         assert_eq!(job["phase_origin"], "measured", "{job}");
     }
     let software = outcome["runs"][0]["platform"]["software"].take();
@@ -38,15 +38,17 @@ fn runs_on(hadoop: &str, java: u32, more_jobs: &str) {
     let (tarball, home) = (tarball_keys(hadoop), jdk(java));
     in_own_network(|| {
         let suite = format!("{SUITE}{more_jobs}");
-        let site = Site::start(1, "", &[("suite.yaml", &suite), ("text", "a line\n")]);
-        let built = site.scratch.json("agent");
+        let testbed = Testbed::start(1, "", &[("suite.yaml", &suite), ("text", "a line\n")]);
+        let built = testbed.scratch.json("agent");
         let examples = Path::new(built["jar"].as_str().unwrap())
             .with_file_name("lib/hadoop-mapreduce-examples-3.4.2.jar");
-        fs::copy(examples, site.scratch.path("examples.jar")).unwrap();
+        fs::copy(examples, testbed.scratch.path("examples.jar")).unwrap();
         let keys = QUICK.replace("hadoop:", &tarball);
         // Each Java's verifier must accept what the agent makes of Hadoop's classes.
-        let keys = keys.replace(", -Xverify:none]", "]").replace("jvm: {", &format!("jvm: {{home: {home:?}, "));
-        let software = software(&site, &format!("{SPEC}{keys}"));
+        let keys = keys
+            .replace(", -Xverify:none]", "]")
+            .replace("jvm: {", &format!("jvm: {{home: {home:?}, "));
+        let software = software(&testbed, &format!("{SPEC}{keys}"));
         assert_eq!(software["hadoop"], hadoop);
         let version = if java == 8 { " 1.8.".to_owned() } else { format!(" {java}.") };
         assert!(software["jdk"].as_str().unwrap().contains(&version), "{software}");
@@ -76,12 +78,12 @@ fn hadoop_3_4_on_java_21() {
 fn hadoop_3_1_gives_tasks_another_java_than_its_servers_have() {
     let (tarball, servers, tasks) = (tarball_keys("3.1.4"), jdk(8), jdk(11));
     in_own_network(|| {
-        let site = Site::start(1, "", &[("suite.yaml", SUITE)]);
+        let testbed = Testbed::start(1, "", &[("suite.yaml", SUITE)]);
         let profile = format!("export JAVA_HOME={}", servers.display());
-        fs::write(site.hosts[0].path("home/.bash_profile"), profile).unwrap();
+        fs::write(testbed.hosts[0].path("home/.bash_profile"), profile).unwrap();
         // What jvm.home sends to a cluster whose servers bakeoff did not start.
         let keys = QUICK.replace("hadoop:", &tarball);
-        let software = software(&site, &format!("{SPEC}{keys}    bakeoff.java.home: {tasks:?}"));
+        let software = software(&testbed, &format!("{SPEC}{keys}    bakeoff.java.home: {tasks:?}"));
         assert!(software["jdk"].as_str().unwrap().contains(" 11."), "{software}");
     });
 }

@@ -15,7 +15,7 @@ use std::path::Path;
 
 use super::jvm_build::{DEFAULT_HADOOP, JvmBuild};
 use super::lease::{Lease, Resources};
-use super::remote::{Remote, Site};
+use super::remote::{Remote, Tenancy};
 use super::{Check, Cluster, Provider, interrupt};
 use crate::aws::client::{Account, Aws};
 use crate::aws::emr::Emr;
@@ -96,8 +96,8 @@ impl Provider for OnEmr {
         };
         say(&format!("{}; surveying them", describe::require_like(&emr, &cluster, &self.spec)?));
         let steps = Steps::new(emr, cluster, staging, &lease.id);
-        let site = Site { data: claim.data.clone(), borrowed: claim.borrowed.is_some() };
-        Ok(Box::new(Remote::open(&self.spec, lease, Box::new(steps), site, logs)?))
+        let tenancy = Tenancy { data: claim.data.clone(), borrowed: claim.borrowed.is_some() };
+        Ok(Box::new(Remote::open(&self.spec, lease, Box::new(steps), tenancy, logs)?))
     }
 }
 

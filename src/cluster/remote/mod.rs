@@ -41,7 +41,8 @@ pub struct Errand<'a> {
     pub into: &'a Path,
 }
 
-pub struct Site {
+/// Where a lease keeps its data on a cluster, and whose cluster that is.
+pub struct Tenancy {
     /// A directory that has the lease's id in its name: a path in the user's home, or a URI.
     pub data: String,
     /// Whether the cluster was there before, and belongs to somebody else.
@@ -82,13 +83,13 @@ impl Remote {
         spec: &ClusterSpec,
         lease: &Lease,
         courier: Box<dyn Courier>,
-        site: Site,
+        tenancy: Tenancy,
         logs: &Path,
     ) -> Result<Self> {
         let mut remote = Self {
             courier,
             lease: lease.clone(),
-            settings: request_settings(spec, lease, &site)?,
+            settings: request_settings(spec, lease, &tenancy)?,
             served: 0,
             platform: spec.platform(),
             workers: spec.workers,
@@ -98,12 +99,12 @@ impl Remote {
         remote.trial = trial::run(lease, logs, |submission| remote.ask(submission))?;
         let survey = Survey::read(&remote.trial);
         let survey = survey.map_err(|error| error.at("the survey of the workers"))?;
-        survey.require_like(spec, site.borrowed)?;
+        survey.require_like(spec, tenancy.borrowed)?;
         remote.platform = survey.platform(spec);
         remote.workers = survey.workers;
         let Platform { hardware, sharing, .. } = &remote.platform;
         tracing::info!(workers = remote.workers, ?hardware, ?sharing, "surveyed the workers");
-        remote.warnings = survey.warnings(spec, site.borrowed);
+        remote.warnings = survey.warnings(spec, tenancy.borrowed);
         Ok(remote)
     }
 
@@ -138,11 +139,11 @@ impl Remote {
     }
 }
 
-fn request_settings(spec: &ClusterSpec, lease: &Lease, site: &Site) -> Result<Properties> {
+fn request_settings(spec: &ClusterSpec, lease: &Lease, tenancy: &Tenancy) -> Result<Properties> {
     spec.jvm.home.as_deref().map_or(Ok(()), usable_by_yarn)?;
     let sharing = spec.platform().sharing;
     let mut all = settings::of_jobs(spec, sharing);
-    all.extend(of_lease(&lease.id, &site.data));
+    all.extend(of_lease(&lease.id, &tenancy.data));
     for (side, size, options) in [
         ("map", sharing.map_memory, &spec.jvm.options[..]),
         ("reduce", sharing.reduce_memory, &spec.jvm.options),
@@ -153,7 +154,7 @@ fn request_settings(spec: &ClusterSpec, lease: &Lease, site: &Site) -> Result<Pr
             size.map(settings::heap).into_iter().chain(options.to_vec()).collect();
         all.insert(format!("bakeoff.{side}.java.opts"), options.join(" "));
     }
-    if !site.borrowed {
+    if !tenancy.borrowed {
         all.extend(settings::properties([
             ("bakeoff.workers", spec.workers.to_string()),
             ("bakeoff.worker-wait", WORKER_WAIT.0.to_string()),

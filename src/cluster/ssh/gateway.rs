@@ -8,7 +8,7 @@ use super::payload::Payload;
 use super::script::Script;
 use crate::cluster::Replies;
 use crate::cluster::lease::{Lease, Resources};
-use crate::cluster::remote::{self, Remote, Site};
+use crate::cluster::remote::{self, Remote, Tenancy};
 use crate::cluster::{Check, Cluster, Provider, enough, hadoop_release, trial};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
@@ -107,6 +107,12 @@ impl Provider for Gateway {
         payload.deliver(&mut connection, &plot, &files)?;
         say(trial::STATUS);
         let courier = Box::new(SshCourier { connection, plot });
-        Ok(Box::new(Remote::open(&self.spec, lease, courier, Site { data, borrowed: true }, logs)?))
+        Ok(Box::new(Remote::open(
+            &self.spec,
+            lease,
+            courier,
+            Tenancy { data, borrowed: true },
+            logs,
+        )?))
     }
 }

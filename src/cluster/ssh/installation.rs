@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::configuration::Configuration;
 use super::connection::Connection;
 use super::courier::SshCourier;
 use super::payload::Payload;
 use super::probe::{Probe, Probes};
-use super::site::Site;
 use super::{Claim, on_each};
 use crate::cluster::lease::{Lease, Resources};
 use crate::cluster::remote::{self, Remote};
@@ -64,7 +64,7 @@ impl Installation {
         let (mut connections, probes) = self.probe(spec)?;
         Check::require_all(probes.checks(spec, &payload, Bytes(0)))?;
         let master = &probes.hosts[0];
-        let site = Site {
+        let configuration = Configuration {
             spec,
             lease_id: &lease.id,
             sharing: probes.sharing(spec),
@@ -81,19 +81,23 @@ impl Installation {
         say(&format!("installing Hadoop on {} host(s)", connections.len()));
         on_each(connections.iter_mut().enumerate(), |(index, connection)| {
             let ours = plot(index).occupy(connection, lease)?;
-            payload.deliver(connection, &plot(index), &site.files(&probes.hosts[index], &ours)?)
+            payload.deliver(
+                connection,
+                &plot(index),
+                &configuration.files(&probes.hosts[index], &ours)?,
+            )
         })?;
         say("starting HDFS and YARN");
-        tracing::info!(master = site.master, site.first_port, ?site.sharing, "starting Hadoop");
-        let ports = format!("{} {}", site.first_port, site.first_port + 1);
+        tracing::info!(master = configuration.master, configuration.first_port, ?configuration.sharing, "starting Hadoop");
+        let ports = format!("{} {}", configuration.first_port, configuration.first_port + 1);
         connections[0].text(&start(0, MASTER_SERVERS, &ports))?;
         let workers = connections.iter_mut().enumerate().skip(usize::from(!probes.master_works));
         on_each(workers, |(index, connection)| connection.text(&start(index, WORKER_SERVERS, "")))?;
 
         say(trial::STATUS);
         let courier = SshCourier { connection: claim.host(0)?.connect()?, plot: plot(0) };
-        let place = remote::Site { data: format!("bakeoff-{}", lease.id), borrowed: false };
-        let opened = Remote::open(spec, lease, Box::new(courier), place, logs).or_else(|error| {
+        let tenancy = remote::Tenancy { data: format!("bakeoff-{}", lease.id), borrowed: false };
+        let opened = Remote::open(spec, lease, Box::new(courier), tenancy, logs).or_else(|error| {
             // A server that gave up explains a cluster that never came together.
             lease.require_unexpired()?;
             on_each(connections.iter_mut().enumerate(), |(index, connection)| {

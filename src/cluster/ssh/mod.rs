@@ -1,6 +1,7 @@
 //! Hosts that are reached over SSH: a Hadoop that is there already, or one that bakeoff installs.
 
 mod claim;
+mod configuration;
 mod connection;
 mod courier;
 mod gateway;
@@ -11,7 +12,6 @@ mod login;
 mod payload;
 mod probe;
 mod script;
-mod site;
 
 use super::Provider;
 use crate::error::{Error, Result};

@@ -12,7 +12,7 @@ const MAX_BRANCHES: usize = 200_000;
 
 /// The task that steps are added to, and the processor of its component.
 #[derive(Clone, Copy)]
-struct Site {
+struct Destination {
     task: usize,
     home: usize,
 }
@@ -57,24 +57,29 @@ impl Builder<'_> {
     /// Steps in a task of their own, so that they can be repeated or run side by side.
     fn helper(&mut self, name: &str, steps: &[Node], home: usize, replies: bool) -> Result<String> {
         let task = self.task(name, home, TaskKind::Infinite, 1);
-        let chain = self.chain(steps, Site { task, home })?;
+        let chain = self.chain(steps, Destination { task, home })?;
         Ok(self.entry(task, name, chain, replies))
     }
 
-    fn chain(&mut self, steps: &[Node], site: Site) -> Result<Chain> {
+    fn chain(&mut self, steps: &[Node], destination: Destination) -> Result<Chain> {
         let mut chain = Chain::default();
-        self.extend(&mut chain, steps, site)?;
+        self.extend(&mut chain, steps, destination)?;
         Ok(chain)
     }
 
-    fn extend(&mut self, chain: &mut Chain, steps: &[Node], site: Site) -> Result<()> {
-        steps
-            .iter()
-            .try_for_each(|it| self.step(chain, it, site).map_err(|error| at_step(it.step, error)))
+    fn extend(
+        &mut self,
+        chain: &mut Chain,
+        steps: &[Node],
+        destination: Destination,
+    ) -> Result<()> {
+        steps.iter().try_for_each(|it| {
+            self.step(chain, it, destination).map_err(|error| at_step(it.step, error))
+        })
     }
 
-    fn step(&mut self, chain: &mut Chain, node: &Node, site: Site) -> Result<()> {
-        let (name, task) = (&node.step.name, site.task);
+    fn step(&mut self, chain: &mut Chain, node: &Node, destination: Destination) -> Result<()> {
+        let (name, task) = (&node.step.name, destination.task);
         match &node.kind {
             Kind::Demand { device, time, .. } => {
                 let processor = device.map_or(Ok(Self::DELAY), |device| self.device(device))?;
@@ -84,20 +89,20 @@ impl Builder<'_> {
             Kind::Branch(arms, _) => {
                 let taken: Vec<_> = arms.iter().filter(|arm| arm.weight > 0.0).collect();
                 if let [only] = taken[..] {
-                    return self.extend(chain, &only.body, site);
+                    return self.extend(chain, &only.body, destination);
                 }
                 let (total, mut paths) =
                     (taken.iter().map(|it| it.weight).sum::<f64>(), Vec::new());
                 for arm in taken {
                     let chance = (arm.weight / total * 1e10).round() / 1e10;
-                    paths.push((self.chain(&arm.body, site)?, Some(chance)));
+                    paths.push((self.chain(&arm.body, destination)?, Some(chance)));
                 }
                 self.diamond(task, chain, name, paths);
             }
             Kind::Loop { counts, body, .. } => {
-                self.repeat(chain, name, counts.mean(), body, site)?
+                self.repeat(chain, name, counts.mean(), body, destination)?
             }
-            Kind::Fork(strands) => self.fork(chain, name, strands, site)?,
+            Kind::Fork(strands) => self.fork(chain, name, strands, destination)?,
             Kind::Pool { owner, pool, size, releases, .. } => {
                 let semaphore = self.semaphore(*owner, pool, *size)?;
                 let entry =
@@ -139,7 +144,7 @@ impl Builder<'_> {
             (format!("{} {}", component.name, call.service.name), self.home(call.instance)?);
         let task = self
             .once(call.service, call.instance, |it| it.task(&title, home, TaskKind::Infinite, 1));
-        let body = self.chain(&call.body, Site { task, home })?;
+        let body = self.chain(&call.body, Destination { task, home })?;
         let entry = self.entry(task, &title, body, true);
         self.cross(caller, chain, call.crossing.as_ref(), 0);
         self.append(caller, chain, calling(name, entry, 1.0, true));
@@ -164,21 +169,21 @@ impl Builder<'_> {
         name: &str,
         mean: f64,
         body: &[Node],
-        site: Site,
+        destination: Destination,
     ) -> Result<()> {
         if mean == 0.0 || mean == 1.0 {
-            return self.extend(chain, if mean == 0.0 { &[] } else { body }, site);
+            return self.extend(chain, if mean == 0.0 { &[] } else { body }, destination);
         }
-        let entry = self.helper(name, body, site.home, true)?;
+        let entry = self.helper(name, body, destination.home, true)?;
         if mean > 1.0 {
-            self.append(site.task, chain, calling(name, entry.clone(), mean.floor(), true));
+            self.append(destination.task, chain, calling(name, entry.clone(), mean.floor(), true));
         }
         if mean.fract() > 0.0 {
             let mut more = Chain::default();
-            self.append(site.task, &mut more, calling(name, entry, 1.0, true));
+            self.append(destination.task, &mut more, calling(name, entry, 1.0, true));
             let paths =
                 vec![(more, Some(mean.fract())), (Chain::default(), Some(1.0 - mean.fract()))];
-            self.diamond(site.task, chain, name, paths);
+            self.diamond(destination.task, chain, name, paths);
         }
         Ok(())
     }
@@ -189,7 +194,7 @@ impl Builder<'_> {
         chain: &mut Chain,
         name: &str,
         strands: &[Strand],
-        site: Site,
+        destination: Destination,
     ) -> Result<()> {
         let mut awaited: Vec<String> = Vec::new();
         for strand in strands.iter().filter(|strand| strand.counts.mean() > 0.0) {
@@ -199,11 +204,17 @@ impl Builder<'_> {
                 return Err(Error::input(format!("the forks have over {MAX_BRANCHES} branches"))
                     .remedy("model fewer and longer tasks"));
             }
-            let entry =
-                self.helper(&format!("{name} branch"), &strand.body, site.home, strand.awaited)?;
+            let entry = self.helper(
+                &format!("{name} branch"),
+                &strand.body,
+                destination.home,
+                strand.awaited,
+            )?;
             match strand.awaited {
                 true => awaited.extend(std::iter::repeat_n(entry, copies as usize)),
-                false => _ = self.append(site.task, chain, calling(name, entry, copies, false)),
+                false => {
+                    _ = self.append(destination.task, chain, calling(name, entry, copies, false))
+                }
             }
         }
         if awaited.len() > 1 {
@@ -218,7 +229,7 @@ impl Builder<'_> {
             awaited.push(self.entry(task, name, own, true));
         }
         if let Some(entry) = awaited.pop() {
-            self.append(site.task, chain, calling(name, entry, 1.0, true));
+            self.append(destination.task, chain, calling(name, entry, 1.0, true));
         }
         Ok(())
     }

@@ -23,7 +23,7 @@ pub struct Unfolder<'a> {
 
 /// Where steps run; users run in no instance.
 #[derive(Clone, Copy)]
-struct Site<'a> {
+struct Placement<'a> {
     connectors: &'a Connectors,
     instance: Option<(usize, &'a Component)>,
     container: Option<(&'a String, &'a Container)>,
@@ -55,9 +55,13 @@ impl<'a> Unfolder<'a> {
     }
 
     pub fn scenario(&mut self, scenario: &'a Scenario) -> Result<Vec<Node<'a>>> {
-        let site =
-            Site { connectors: &scenario.connectors, instance: None, container: None, depth: 0 };
-        self.steps(&scenario.steps, site)
+        let placement = Placement {
+            connectors: &scenario.connectors,
+            instance: None,
+            container: None,
+            depth: 0,
+        };
+        self.steps(&scenario.steps, placement)
     }
 
     pub fn warnings(&self) -> Vec<Warning> {
@@ -69,37 +73,40 @@ impl<'a> Unfolder<'a> {
         self.unlinked.iter().map(warning).collect()
     }
 
-    fn steps(&mut self, steps: &'a [Step], site: Site<'a>) -> Result<Vec<Node<'a>>> {
+    fn steps(&mut self, steps: &'a [Step], placement: Placement<'a>) -> Result<Vec<Node<'a>>> {
         self.nodes += steps.len();
-        if self.nodes > MAX_NODES || site.depth > MAX_DEPTH {
+        if self.nodes > MAX_NODES || placement.depth > MAX_DEPTH {
             return Err(Error::input(format!(
                 "the calls unfold to over {MAX_NODES} steps, or over {MAX_DEPTH} levels"
             ))
             .remedy("put repeated calls in a loop"));
         }
-        let site = Site { depth: site.depth + 1, ..site };
+        let placement = Placement { depth: placement.depth + 1, ..placement };
         let node = |step: &'a Step| {
-            Ok(Node { step, kind: self.kind(&step.action, site).map_err(|it| at_step(step, it))? })
+            Ok(Node {
+                step,
+                kind: self.kind(&step.action, placement).map_err(|it| at_step(step, it))?,
+            })
         };
         steps.iter().map(node).collect()
     }
 
-    fn kind(&mut self, action: &'a Action, site: Site<'a>) -> Result<Kind<'a>> {
+    fn kind(&mut self, action: &'a Action, placement: Placement<'a>) -> Result<Kind<'a>> {
         let none = Moments::default();
         Ok(match action {
             Action::Demand { resource: kind, amount } => {
-                let device = site.container.and_then(|(_, container)| {
+                let device = placement.container.and_then(|(_, container)| {
                     Some(Device { container, kind, resource: container.resources.get(kind)? })
                 });
                 if device.is_none() && kind != DELAY {
-                    let name = site.container.map_or("a user", |(_, it)| &it.name);
+                    let name = placement.container.map_or("a user", |(_, it)| &it.name);
                     return Err(incomplete(format!("it needs a {kind}, which `{name}` lacks")));
                 }
                 let rate = Expression::parse(device.map_or("1", |it| &it.resource.rate))?;
                 Kind::Demand { device, amount: Expression::parse(amount)?, rate, time: none }
             }
             Action::Call { role, signature, inputs, outputs } => {
-                let call = self.call(role, signature, site)?;
+                let call = self.call(role, signature, placement)?;
                 Kind::Call(Box::new(Call {
                     inputs: parsed(inputs)?,
                     outputs: parsed(outputs)?,
@@ -108,7 +115,7 @@ impl<'a> Unfolder<'a> {
             }
             Action::Branch(arms) => {
                 let arms = arms.iter().map(|arm| {
-                    let body = self.steps(&arm.steps, site)?;
+                    let body = self.steps(&arm.steps, placement)?;
                     Ok(Arm { when: Expression::parse(&arm.when)?, weight: 0.0, body })
                 });
                 Kind::Branch(arms.collect::<Result<_>>()?, Deck::default())
@@ -116,18 +123,19 @@ impl<'a> Unfolder<'a> {
             Action::Loop { count, steps } => Kind::Loop {
                 count: Expression::parse(count)?,
                 counts: none,
-                body: self.steps(steps, site)?,
+                body: self.steps(steps, placement)?,
             },
             Action::Fork(strands) => {
                 let strands = strands.iter().map(|it| {
                     let (copies, body) =
-                        (Expression::parse(&it.copies)?, self.steps(&it.steps, site)?);
+                        (Expression::parse(&it.copies)?, self.steps(&it.steps, placement)?);
                     Ok(Strand { copies, counts: none, awaited: it.awaited, body })
                 });
                 Kind::Fork(strands.collect::<Result<_>>()?)
             }
             Action::Acquire(id) | Action::Release(id) => {
-                let found = site.instance.and_then(|(owner, it)| Some((owner, it.pools.get(id)?)));
+                let found =
+                    placement.instance.and_then(|(owner, it)| Some((owner, it.pools.get(id)?)));
                 let (owner, pool) = found
                     .ok_or_else(|| incomplete("its passive resource is not its component's"))?;
                 let (capacity, releases) =
@@ -138,7 +146,7 @@ impl<'a> Unfolder<'a> {
         })
     }
 
-    fn call(&mut self, role: &str, signature: &'a str, from: Site<'a>) -> Result<Call<'a>> {
+    fn call(&mut self, role: &str, signature: &'a str, from: Placement<'a>) -> Result<Call<'a>> {
         let Architecture { instances, components, containers, .. } = self.architecture;
         let connected = from.connectors.get(role).and_then(|index| {
             let instance = instances.get(*index)?;
@@ -158,14 +166,14 @@ impl<'a> Unfolder<'a> {
             return Err(Error::input(format!("recursion into `{name}` is not supported"))
                 .remedy("write it as a loop"));
         }
-        let site = Site {
+        let placement = Placement {
             connectors: &instance.connectors,
             instance: Some((index, component)),
             container: Some(container),
             ..from
         };
         self.calling.push((index, signature));
-        let body = self.steps(&service.steps, site)?;
+        let body = self.steps(&service.steps, placement)?;
         self.calling.pop();
         let crossing = match from.container.filter(|(id, _)| *id != container.0) {
             Some(from) => self.crossing([from, container])?,

@@ -10,8 +10,8 @@ mod service;
 
 mod faults;
 mod leases;
-mod reruns;
 mod logs;
+mod reruns;
 mod setup;
 mod whole_path;
 

@@ -44,7 +44,7 @@ const DEFAULTS: [(&str, &str); 9] = [
     ("mapreduce.client.submit.file.replication", "3"),
 ];
 
-pub struct Site<'a> {
+pub struct Configuration<'a> {
     pub spec: &'a ClusterSpec,
     pub lease_id: &'a str,
     pub sharing: Sharing,
@@ -56,7 +56,7 @@ fn class_path(hadoop: &str, separator: &str) -> String {
     JAR_DIRECTORIES.map(|jars| format!("{hadoop}/share/hadoop/{jars}/*")).join(separator)
 }
 
-impl Site<'_> {
+impl Configuration<'_> {
     /// The files of the host whose directory is `ours`.
     pub fn files(&self, host: &Probe, ours: &str) -> Result<Vec<(&'static str, String)>> {
         let java = host.java()?;

@@ -114,7 +114,7 @@ impl<'a> Evidence<'a> {
         let regression = match (term, method) {
             // It is applied in two pieces, before the tasks and after, so it can have no intercept.
             (Term::JobStartup, _) => {
-                Some(Regression { resolution: RESOLUTION_MS, intercept: false })
+                Some(Regression { resolution: RESOLUTION_MS, intercept_share: 0.0 })
             }
             (_, Method::Relative) => Some(Regression::choose(&points(&pairs), RESOLUTION_MS)),
             (_, Method::Plain | Method::LeastSquares) => None,

@@ -4,7 +4,7 @@ use super::{Fitted, Line, median};
 
 /// Residuals beyond this many standard deviations count for nothing.
 const BISQUARE_LIMIT: f64 = 4.685;
-const MAD_OF_NORMAL: f64 = 0.674_489_750_196_081_7;
+pub(super) const MAD_OF_NORMAL: f64 = 0.674_489_750_196_081_7;
 pub(super) const MAX_ROUNDS: usize = 100;
 pub(super) const TOLERANCE: f64 = 1e-9;
 

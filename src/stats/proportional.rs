@@ -4,61 +4,80 @@
 //! the line is `ln y = ln slope + ln(x + shift)` and a residual is the distance to it at a right
 //! angle, which treats both axes alike. Neither term can be negative.
 
-use super::irls::{MAX_ROUNDS, bisquare, robust_scale};
+use super::irls::{MAD_OF_NORMAL, MAX_ROUNDS, bisquare};
 use super::{Fitted, Line, median, std_dev};
 
-/// Data cleaner than this has no outliers worth the name.
-const LEAST_SCALE: f64 = 0.005;
+/// A few residuals can be small by chance, and would make outliers of good points. So their scale
+/// is pooled with this one, which is about how much identical tasks vary on a quiet machine,
+const USUAL_SCALE: f64 = 0.1;
+/// as if so many more points had shown it.
+const USUAL_SCALE_POINTS: f64 = 4.0;
+/// Residuals smaller than this are rounding, and no evidence of an intercept.
+const ROUNDING: f64 = 0.005;
 /// An intercept must take away this much of the squared error,
 const NEEDED_GAIN: f64 = 0.25;
-/// by more than chance would (an F statistic),
-const NEEDED_EVIDENCE: f64 = 12.0;
 /// in data whose range is this many times its noise; in a narrower one, noise imitates it.
 const NEEDED_RANGE: f64 = 3.0;
-/// With fewer degrees of freedom, discounting a few points makes any line look good.
-const NEEDED_FREEDOM: f64 = 10.0;
+/// With fewer degrees of freedom, nothing shows what the noise is.
+const NEEDED_FREEDOM: f64 = 2.0;
 const SETTLED: f64 = 1e-5;
 
 #[derive(Clone, Copy)]
 pub struct Regression {
     /// Values near this size are mostly rounding, and count for less.
     pub resolution: f64,
-    pub intercept: bool,
+    /// How far to go from the line through the origin (0) to the one with an intercept (1).
+    pub intercept_share: f64,
 }
 
 impl Regression {
-    /// Allows an intercept only if these points demand one.
+    /// Keeps the share of an intercept that chance does not explain: `1 - 1 / F`, as in James and
+    /// Stein's estimator. A test of significance would never find one in a small suite.
     pub fn choose(points: &[(f64, f64)], resolution: f64) -> Self {
-        let without = Self { resolution, intercept: false };
-        let with = Self { resolution, intercept: true };
-        let Fitted { line, weights } = with.fit(points);
-        let weights = with.damped(points, &weights);
+        let through_origin = Self { resolution, intercept_share: 0.0 };
+        let Fitted { line, weights } = through_origin.reweighted(points, true);
+        let weights = through_origin.damped(points, &weights);
         let (_, error_with) = best_slope(points, &weights, line.intercept / line.slope);
         let (_, error_without) = best_slope(points, &weights, 0.0);
-        let freedom = weights.iter().sum::<f64>() - 2.0;
         let gain = error_without - error_with;
         let kept = points.iter().zip(&weights).filter(|(_, weight)| **weight > 0.0);
-        let range = std_dev(&kept.map(|((_, y), _)| y.ln()).collect::<Vec<_>>());
-        let demanded = freedom >= NEEDED_FREEDOM
+        let kept: Vec<f64> = kept.map(|((_, y), _)| y.ln()).collect();
+        let freedom = kept.len() as f64 - 2.0;
+        let mean_weight = weights.iter().sum::<f64>() / kept.len() as f64;
+        let noise = (error_with / mean_weight / freedom).sqrt();
+        let is_possible = freedom >= NEEDED_FREEDOM
             && gain > NEEDED_GAIN * error_without
-            && gain * freedom > NEEDED_EVIDENCE * error_with
-            && gain > freedom * LEAST_SCALE.powi(2)
-            && range > NEEDED_RANGE * (error_with / freedom).sqrt();
-        if demanded { with } else { without }
+            && gain > freedom * ROUNDING.powi(2)
+            && std_dev(&kept) > NEEDED_RANGE * noise;
+        if !is_possible {
+            return through_origin;
+        }
+        Self { resolution, intercept_share: (1.0 - error_with / freedom / gain).max(0.0) }
     }
 
     pub fn fit(self, points: &[(f64, f64)]) -> Fitted {
-        let ratios: Vec<f64> = points.iter().map(|(x, y)| y / x).collect();
-        let (mut slope, mut shift) = (median(&ratios), 0.0);
+        let without = self.reweighted(points, false);
+        if self.intercept_share == 0.0 {
+            return without;
+        }
+        let (with, share) = (self.reweighted(points, true), self.intercept_share);
+        let slope = share * with.line.slope + (1.0 - share) * without.line.slope;
+        Fitted { line: Line { intercept: share * with.line.intercept, slope }, ..with }
+    }
+
+    fn reweighted(self, points: &[(f64, f64)], has_intercept: bool) -> Fitted {
+        let trust = self.damped(points, &vec![1.0; points.len()]);
+        let ratios = points.iter().map(|(x, y)| y / x);
+        let (mut slope, mut shift) = (weighted_median(ratios, &trust), 0.0);
         let mut weights = Vec::new();
         for _ in 0..MAX_ROUNDS {
-            let residuals: Vec<f64> = points
-                .iter()
-                .map(|&(x, y)| (y / (slope * (x + shift))).ln() * tilt(x, shift).sqrt())
-                .collect();
-            weights = bisquare(&residuals, robust_scale(&residuals).max(LEAST_SCALE));
+            let residual = |(&(x, y), trust): (&(f64, f64), &f64)| {
+                (y / (slope * (x + shift))).ln() * (tilt(x, shift) * trust).sqrt()
+            };
+            let residuals: Vec<f64> = points.iter().zip(&trust).map(residual).collect();
+            weights = bisquare(&residuals, pooled_scale(&residuals, &trust));
             let damped = self.damped(points, &weights);
-            if self.intercept {
+            if has_intercept {
                 shift = best_shift(points, &damped);
             }
             let previous = std::mem::replace(&mut slope, best_slope(points, &damped, shift).0);
@@ -73,6 +92,27 @@ impl Regression {
         let trust = |&(x, y): &(f64, f64)| x * y / (x * y + self.resolution.powi(2));
         points.iter().zip(weights).map(|(point, weight)| weight * trust(point)).collect()
     }
+}
+
+/// The standard deviation of the residuals that are not outliers.
+fn pooled_scale(residuals: &[f64], trust: &[f64]) -> f64 {
+    let own = weighted_median(residuals.iter().map(|residual| residual.abs()), trust) / MAD_OF_NORMAL;
+    let count = residuals.len() as f64;
+    let squares = count * own.powi(2) + USUAL_SCALE_POINTS * USUAL_SCALE.powi(2);
+    (squares / (count + USUAL_SCALE_POINTS)).sqrt()
+}
+
+fn weighted_median(values: impl Iterator<Item = f64>, weights: &[f64]) -> f64 {
+    let mut sorted: Vec<(f64, &f64)> = values.zip(weights).collect();
+    sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut to_half = weights.iter().sum::<f64>() / 2.0;
+    for (value, weight) in sorted {
+        to_half -= weight;
+        if to_half <= 0.0 {
+            return value;
+        }
+    }
+    f64::NAN
 }
 
 /// Turns a squared vertical distance into the squared distance at a right angle.
@@ -134,6 +174,25 @@ mod tests {
             assert_eq!(line.intercept, 0.0, "{sizes:?} {noise:?}");
             assert!((line.slope / 0.4 - 1.0).abs() < 0.04, "{line:?}");
         }
+    }
+
+    #[test]
+    fn three_points_that_agree_by_chance_do_not_make_an_outlier_of_the_fourth() {
+        let points = [(1000.0, 500.0), (1100.0, 551.0), (1200.0, 599.0), (1300.0, 780.0)];
+        let Fitted { line, weights } = Regression::choose(&points, 10.0).fit(&points);
+        assert!(weights[3] > 0.5 && line.slope > 0.515, "{line:?} {weights:?}");
+        let gross = [points[0], points[1], points[2], (1300.0, 2000.0)];
+        let Fitted { line, weights } = Regression::choose(&gross, 10.0).fit(&gross);
+        assert!(weights[3] == 0.0 && (line.slope - 0.5).abs() < 0.005, "{line:?} {weights:?}");
+    }
+
+    #[test]
+    fn a_fixed_cost_in_a_small_suite_does_not_steepen_the_slope() {
+        // 300 + 0.4 x, with 2% of noise. A line through the origin has a slope of 0.55.
+        let points = [(900.0, 673.0), (1100.0, 725.0), (8000.0, 3570.0), (9000.0, 3822.0)];
+        let line = Regression::choose(&points, 10.0).fit(&points).line;
+        assert!((line.slope / 0.4 - 1.0).abs() < 0.03, "{line:?}");
+        assert!((line.intercept / 300.0 - 1.0).abs() < 0.1, "{line:?}");
     }
 
     #[test]

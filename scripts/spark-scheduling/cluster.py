@@ -152,14 +152,14 @@ class Cluster:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                process_group=0,
+                start_new_session=True,
             )
         self.cleanup.callback(end, process)
         return process
 
 
 def end(process: subprocess.Popen[bytes]) -> None:
-    """A worker's executors are in its process group."""
+    """Each process leads a session of its own, and a worker's executors are in its group."""
     if process.poll() is None:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)

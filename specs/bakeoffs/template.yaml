@@ -19,5 +19,5 @@ candidates:
 workload: history/ # your jobs' histories, a workload file or a night
 deadline: 2h
 budget: $20 # the most to spend on measuring
-suite: standard
+# suite: standard # if left out, that of the runs that exist, else standard
 clusters: 1 # fresh clusters for each platform; 2 or more measure how clusters vary

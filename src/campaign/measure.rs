@@ -46,7 +46,7 @@ pub struct RunSummary {
     pub quality: Quality,
 }
 
-pub fn examine(spec: &ClusterSpec, suite: &Suite) -> Result<Vec<Check>> {
+fn require_suited(spec: &ClusterSpec, suite: &Suite) -> Result<()> {
     attachments::of(suite)?;
     Reruns::from_environment()?;
     let starts_workers = spec.provider == ProviderKind::Local || spec.rents_nodes();
@@ -55,6 +55,20 @@ pub fn examine(spec: &ClusterSpec, suite: &Suite) -> Result<Vec<Check>> {
             .at(&spec.name)
             .remedy("raise `workers`, or remove the suite's `network`"));
     }
+    Ok(())
+}
+
+/// Refuses what `require_ready` would, as far as that can be told without a network.
+pub fn require_runnable(spec: &ClusterSpec, suite: &Suite) -> Result<()> {
+    if spec.provider == ProviderKind::Local {
+        return require_ready(spec, suite);
+    }
+    require_suited(spec, suite)?;
+    cluster::require_runnable(spec)
+}
+
+pub fn examine(spec: &ClusterSpec, suite: &Suite) -> Result<Vec<Check>> {
+    require_suited(spec, suite)?;
     let data = estimate::disk_space(&Schedule::planned(suite, spec), spec);
     Ok(cluster::provider(spec)?.examine(data))
 }

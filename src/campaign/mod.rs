@@ -15,3 +15,4 @@ pub mod plan;
 mod stopping;
 pub mod tailoring;
 pub mod validation;
+pub mod workload;

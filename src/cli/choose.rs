@@ -7,6 +7,7 @@ use super::spending::Limits;
 use super::{Ending, Output};
 use crate::campaign::choose::{Question, missing};
 use crate::campaign::dossier::Dossier;
+use crate::campaign::measure;
 use crate::error::Result;
 use crate::report;
 use crate::report::progress::Progress;
@@ -44,26 +45,39 @@ impl Args {
         let wanted = lineup.wanted(question.file.clusters as usize, question.prices.as_ref());
         let runs: Vec<_> = wanted.iter().map(|run| (&run.spec, &lineup.suite)).collect();
         let mut unreleased = false;
-        if !wanted.is_empty() && !self.no_run {
+        let measures = !wanted.is_empty() && !self.no_run;
+        let resumes_only = wanted.iter().all(|run| run.resumes);
+        if !self.no_run {
+            lineup.require_a_candidate()?;
+        }
+        if measures {
             question.rehearse(&lineup)?;
+            wanted
+                .iter()
+                .try_for_each(|run| measure::require_runnable(&run.spec, &lineup.suite))?;
         }
         if self.dry_run {
-            let exposure = self.limits.exposure(&runs)?;
-            let limit =
-                if runs.is_empty() { String::new() } else { report::runs::exposure(&exposure) };
-            let plan = json!({"runs": wanted, "exposure": exposure});
-            output.result(&plan, || format!("{}\n{limit}", report::choice::wanted(&wanted)))?;
+            let exposure = self.limits.affordable(&runs, resumes_only)?;
+            if !measures {
+                question.answer()?;
+            }
+            let limit = if measures { report::runs::exposure(&exposure) } else { String::new() };
+            let too_small = lineup.too_small();
+            let plan = json!({"suite": lineup.suite.name, "runs": wanted, "out_of_reach": too_small, "exposure": exposure});
+            output.result(&plan, || {
+                format!("{}\n{limit}", report::choice::wanted(&wanted, &too_small))
+            })?;
             return Ok(Ending::Done);
         }
-        if !wanted.is_empty() && !self.no_run {
-            output.note(&report::choice::wanted(&wanted));
+        if measures {
+            output.note(&report::choice::wanted(&wanted, &lineup.too_small()));
             if wanted.iter().any(|run| run.resumes) {
                 match Leftovers::release(&runs, output)? {
                     Leftovers::Billed => return Ok(Ending::Unreleased),
                     left => unreleased = left == Leftovers::Some,
                 }
             }
-            let ttl = match wanted.iter().all(|run| run.resumes) {
+            let ttl = match resumes_only {
                 true => self.limits.authorise_rest(&runs, output)?,
                 false => self.limits.authorise(&runs, output)?,
             };

@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub(super) fn execute(mut self, output: &Output) -> Result<Ending> {
+    pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let model = self.model.as_deref().map(store::model::load).transpose()?;
         let spec = self.cluster.as_deref().map(ClusterSpec::load).transpose()?;
         let loaded = self.question.load(output)?;

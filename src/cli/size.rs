@@ -55,7 +55,7 @@ pub struct Target {
 impl Target {
     pub fn goal(&self) -> Goal {
         let Self { deadline, each_job, confidence, max_nodes, stored, .. } = *self;
-        Goal { deadline, each_job, confidence, max_nodes, stored }
+        Goal { deadline, each_job, confidence, max_nodes, stored, max_cost: None }
     }
 
     pub fn clusters(&self) -> Result<Vec<Platform>> {
@@ -71,7 +71,7 @@ impl Target {
 }
 
 impl Args {
-    pub(super) fn execute(mut self, output: &Output) -> Result<Ending> {
+    pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let models = self.target.model.iter().map(|path| store::model::load(path));
         let (models, clusters) = (models.collect::<Result<Vec<_>>>()?, self.target.clusters()?);
         let loaded = self.question.load(output)?;

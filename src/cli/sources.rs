@@ -26,13 +26,17 @@ impl Sources {
         Ok(self.read(output, None, |job| job)?.into_workload())
     }
 
+    pub fn options(&self) -> Options {
+        Options { filter: self.filter.clone(), strict: self.strict, rates: None }
+    }
+
     pub fn read<T: Kept>(
         &self,
         output: &Output,
         rates: Option<Rates>,
         keep: impl Fn(Job) -> T + Sync,
     ) -> Result<Reading<T>> {
-        let options = Options { filter: self.filter.clone(), strict: self.strict, rates };
+        let options = Options { rates, ..self.options() };
         let reading = sources::read(&self.paths, &options, keep)?;
         output.warn(&reading.account.warnings);
         Ok(reading)

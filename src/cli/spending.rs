@@ -35,23 +35,31 @@ impl Limits {
         Exposure::of(runs, self.ttl, self.budget, self.prices()?.as_ref())
     }
 
+    /// Refuses a budget that is too small. Runs that `have_begun` need less than their estimate.
+    pub fn affordable(&self, runs: &Runs, have_begun: bool) -> Result<Exposure> {
+        let exposure = self.exposure(runs)?;
+        if !have_begun {
+            exposure.require_enough_budget()?;
+        }
+        if exposure.cut_by_budget && exposure.ttl_s <= Seconds::ZERO {
+            return Err(Error::input("the budget does not pay for a cluster").remedy("raise it"));
+        }
+        Ok(exposure)
+    }
+
     /// How long these runs' clusters may live, once the user has agreed to what that can cost.
     pub fn authorise(&self, runs: &Runs, output: &Output) -> Result<Seconds> {
-        let exposure = self.exposure(runs)?;
-        exposure.require_enough_budget()?;
+        let exposure = self.affordable(runs, false)?;
         output.warn(&exposure.warnings());
         self.agree_to(&exposure, runs, output)
     }
 
-    /// The same for runs that have begun, and so need less than their whole estimate.
+    /// The same for runs that have begun.
     pub fn authorise_rest(&self, runs: &Runs, output: &Output) -> Result<Seconds> {
-        self.agree_to(&self.exposure(runs)?, runs, output)
+        self.agree_to(&self.affordable(runs, true)?, runs, output)
     }
 
     fn agree_to(&self, exposure: &Exposure, runs: &Runs, output: &Output) -> Result<Seconds> {
-        if exposure.cut_by_budget && exposure.ttl_s <= Seconds::ZERO {
-            return Err(Error::input("the budget does not pay for a cluster").remedy("raise it"));
-        }
         if runs.iter().any(|(spec, _)| spec.rents_nodes()) {
             output.note(runs::exposure(exposure).trim_end());
             if !self.yes {

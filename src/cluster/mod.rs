@@ -144,6 +144,16 @@ fn usable_by_yarn(path: &Path) -> Result<()> {
         .remedy("name one without spaces or symbols; a symbolic link will do"))
 }
 
+/// Refuses a spec that lacks what its provider needs. Nothing is asked of any service.
+pub fn require_runnable(spec: &ClusterSpec) -> Result<()> {
+    match spec.provider {
+        ProviderKind::Local => Ok(()),
+        ProviderKind::Ssh => ssh::provider(spec).map(drop),
+        ProviderKind::Ec2 => ec2::runnable(spec).map(drop).map_err(|error| error.at(&spec.name)),
+        ProviderKind::Emr => emr::runnable(spec).map(drop).map_err(|error| error.at(&spec.name)),
+    }
+}
+
 pub fn provider(spec: &ClusterSpec) -> Result<Box<dyn Provider>> {
     match spec.provider {
         ProviderKind::Local => Ok(Box::new(local::Local::new(spec))),

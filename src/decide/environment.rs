@@ -80,7 +80,12 @@ fn shown(name: &str, value: &Value) -> String {
 }
 
 fn facts(measurement: &Measurement) -> BTreeMap<String, Value> {
-    let platform = Platform { name: String::new(), price: None, ..measurement.platform.clone() };
+    let platform = Platform {
+        name: String::new(),
+        price: None,
+        replication_was_asked: false,
+        ..measurement.platform.clone()
+    };
     let mut record = json!(platform);
     record["workers"] = json!(measurement.workers);
     record[RELEASE] = json!(measurement.release);

@@ -6,7 +6,7 @@ use super::mapping::{foreign_storage, stand_in};
 use super::parameters::observe;
 use super::{Model, Term, TermFit};
 use crate::error::{Error, Result};
-use crate::trace::{Job, Phase, Workload};
+use crate::trace::{Job, Phase, Platform, Workload};
 use crate::warning::{Warning, WarningKind};
 
 /// User code dominates a task when it takes more than this share of the task's phases.
@@ -57,20 +57,27 @@ pub(super) fn about_fit(model: &Model) -> Vec<Warning> {
     warnings
 }
 
+/// Why jobs that ran on one platform cannot be taken for jobs of `source`; empty if they can.
+pub fn mismatches(ran_on: &Platform, source: &Platform) -> Vec<String> {
+    // Nothing is known of a platform that only a profile describes.
+    if source.provider.is_none() {
+        return Vec::new();
+    }
+    let mut differences = ran_on.differences(source);
+    let (ours, theirs) = (&ran_on.hardware, &source.hardware);
+    let same_hardware = (ours.instance_type.is_some() && theirs.instance_type.is_some())
+        || (ours.cpu_model.is_some() && theirs.cpu_model.is_some());
+    if differences.is_empty() && ran_on.name != source.name && !same_hardware {
+        differences.push("nothing shows that they are the same hardware".to_owned());
+    }
+    differences
+}
+
 impl Model {
     /// Refuses jobs that are known to have run on another platform than this model's source.
     pub fn check_source(&self, workload: &Workload) -> Result<()> {
-        let Some(ran_on) = workload.platform.as_ref().filter(|_| self.source.provider.is_some())
-        else {
-            return Ok(());
-        };
-        let mut differences = ran_on.differences(&self.source);
-        let (ours, theirs) = (&ran_on.hardware, &self.source.hardware);
-        let same_hardware = (ours.instance_type.is_some() && theirs.instance_type.is_some())
-            || (ours.cpu_model.is_some() && theirs.cpu_model.is_some());
-        if differences.is_empty() && ran_on.name != self.source.name && !same_hardware {
-            differences.push("nothing shows that they are the same hardware".to_owned());
-        }
+        let Some(ran_on) = &workload.platform else { return Ok(()) };
+        let differences = mismatches(ran_on, &self.source);
         if differences.is_empty() {
             return Ok(());
         }

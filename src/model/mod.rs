@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::stats::bootstrap::small_sample_widening;
 use crate::trace::{Job, Phase, Platform};
 use crate::warning::Warning;
+pub use cautions::mismatches;
 use examples::Example;
 pub use fit::{Method, fit};
 pub use mapping::Mapping;

@@ -6,7 +6,7 @@ use super::prediction::interval;
 use super::text::{or_unknown, percent, table};
 use crate::campaign::choose::missing::Wanted;
 use crate::decide::choose::{Choice, Margin, Timing};
-use crate::decide::size::SizeOption;
+use crate::decide::size::{OutOfReach, SizeOption};
 use crate::units::{Seconds, Usd};
 
 pub fn text(choice: &Choice) -> String {
@@ -55,10 +55,14 @@ pub fn text(choice: &Choice) -> String {
             by_time.iter().map(row),
         );
     }
-    for missed in &sizing.out_of_reach {
-        text += &format!("\nNo size will do on {}: {}.\n", missed.platform, missed.limit);
-    }
-    text
+    text + &out_of_reach(&sizing.out_of_reach)
+}
+
+fn out_of_reach(platforms: &[OutOfReach]) -> String {
+    platforms
+        .iter()
+        .map(|it| format!("\nNo size will do on {}: {}.\n", it.platform, it.limit))
+        .collect()
 }
 
 fn margin(margin: &Margin) -> String {
@@ -71,9 +75,13 @@ fn margin(margin: &Margin) -> String {
     format!("{} to {}", shown(margin.low), shown(margin.high))
 }
 
-pub fn wanted(wanted: &[Wanted]) -> String {
+/// `too_small` are the candidates that are left unmeasured.
+pub fn wanted(wanted: &[Wanted], too_small: &[OutOfReach]) -> String {
+    let skipped = out_of_reach(too_small);
     if wanted.is_empty() {
-        return "Every platform has been measured; nothing is left to run.\n".to_owned();
+        let every =
+            if too_small.is_empty() { "Every platform" } else { "Every platform that could do" };
+        return format!("{every} has been measured; nothing is left to run.\n{skipped}");
     }
     let row = |run: &Wanted| {
         let what =
@@ -81,7 +89,7 @@ pub fn wanted(wanted: &[Wanted]) -> String {
         vec![run.platform.clone(), what, run.estimate_s.to_string(), or_unknown(run.cost_usd)]
     };
     format!(
-        "To measure:\n\n{}",
+        "To measure:\n\n{}{skipped}",
         table(&["platform", "run", "roughly", "cost"], 2, wanted.iter().map(row))
     )
 }

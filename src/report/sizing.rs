@@ -25,7 +25,7 @@ pub fn text(sizing: &Sizing) -> String {
         text += &format!("\nOn {}:\n{}", option.platform, curve(&option.curve, &confidence));
         if let Some(nodes) = option.nodes_for_storage {
             text += &format!(
-                "HDFS needs {nodes} nodes for the data and its copies, so no fewer were tried.\n"
+                "HDFS needs {nodes} nodes for the data and its copies, which decided the size.\n"
             );
         }
         if let Some(cheaper) = &option.cheaper {

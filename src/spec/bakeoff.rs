@@ -53,7 +53,7 @@ pub struct BakeoffFile {
     pub stored: Option<Written<Bytes>>,
     /// Multiplies the workload's data.
     pub scale_data: Option<f64>,
-    /// A suite's file, or quick, varied, full or paper. If left out, that of the runs named here, else quick.
+    /// A suite's file, or standard, quick, varied, full or paper. If left out, that of the runs that exist, else standard.
     pub suite: Option<PathBuf>,
     /// On how many fresh clusters to measure each platform.
     #[serde(default = "one")]

@@ -247,6 +247,7 @@ impl ClusterSpec {
             },
             storage: self.storage,
             replication: hadoop.replication,
+            replication_was_asked: false,
             sharing: Sharing {
                 slots: self.slots,
                 node_memory: plain(containers.node_memory),

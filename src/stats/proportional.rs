@@ -96,7 +96,8 @@ impl Regression {
 
 /// The standard deviation of the residuals that are not outliers.
 fn pooled_scale(residuals: &[f64], trust: &[f64]) -> f64 {
-    let own = weighted_median(residuals.iter().map(|residual| residual.abs()), trust) / MAD_OF_NORMAL;
+    let own =
+        weighted_median(residuals.iter().map(|residual| residual.abs()), trust) / MAD_OF_NORMAL;
     let count = residuals.len() as f64;
     let squares = count * own.powi(2) + USUAL_SCALE_POINTS * USUAL_SCALE.powi(2);
     (squares / (count + USUAL_SCALE_POINTS)).sqrt()

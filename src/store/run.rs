@@ -88,6 +88,8 @@ impl RunDirectory {
     pub fn platform(&self) -> Platform {
         let Self { run, spec, .. } = self;
         let mut platform = run.platform.clone().unwrap_or_else(|| spec.platform());
+        platform.replication_was_asked = spec.hadoop.replication.is_some()
+            || spec.hadoop.properties.contains_key("dfs.replication");
         // A shuffle is all-to-all traffic.
         let measured = run.network().map(|rates| rates.all_to_all);
         platform.hardware.network_rate = platform.hardware.network_rate.or(measured);

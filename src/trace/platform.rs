@@ -19,6 +19,9 @@ pub struct Platform {
     pub storage: Storage,
     /// HDFS replication.
     pub replication: Option<u32>,
+    /// Whether the spec of the run that found `replication` had asked for it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replication_was_asked: bool,
     pub sharing: Sharing,
     pub fabric: Fabric,
     pub aws: Option<AwsTerms>,
@@ -26,6 +29,13 @@ pub struct Platform {
 }
 
 impl Platform {
+    /// The replication that a user chose, as opposed to a default that a run found.
+    pub fn stated_replication(&self) -> Option<u32> {
+        // No spec states the JDK, and every run records it.
+        let is_from_spec = self.software.jdk.is_none();
+        self.replication.filter(|_| is_from_spec || self.replication_was_asked)
+    }
+
     /// How many map tasks a node runs at once.
     pub fn containers_per_node(&self) -> Option<u32> {
         let Sharing { slots, node_memory, map_memory, .. } = self.sharing;

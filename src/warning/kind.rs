@@ -88,6 +88,7 @@ kinds! {
     Cost = "cost", Grave;
     PriceNote = "price_note", Grave;
     StorageUnchecked = "storage_unchecked", Caution;
+    OtherReplication = "other_replication", Caution;
 
     // Fitting and applying a model
     UserCodeDominates = "user_code_dominates", Grave;

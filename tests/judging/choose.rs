@@ -67,6 +67,99 @@ fn a_deadline_or_a_cost_out_of_reach_is_a_no() {
     has(&result["out_of_reach"][0]["limit"], "max_cost");
 }
 
+#[test]
+fn max_cost_finds_a_larger_size_that_costs_less() {
+    let maps = (1..=57).map(|task| format!("1,{task},map,1000,599000,0,0,0,,,\n"));
+    let jobs =
+        format!("benchmark,task,kind,{}_ms\n{}", PHASES.join("_ms,"), String::from_iter(maps));
+    // A dear master makes time costly, and 57 maps divide well only among some sizes.
+    let spec = "{provider: ssh, slots: 1, price: {per_hour: 1, master_per_hour: 4}}";
+    let scratch =
+        Scratch::with(&[("jobs.csv", &jobs), ("own.yaml", spec), ("own.csv", &EXACT.csv(0))]);
+    let choose = |limit: &str, code| {
+        let entrant = |name| format!("{{name: {name}, spec: own.yaml, runs: own.csv}}");
+        let (a, b) = (entrant("a"), entrant("b"));
+        let rest = "workload: jobs.csv\ndeadline: 3h\nmax_nodes: 30";
+        scratch.put("b.yaml", format!("baseline: {a}\ncandidates: [{b}]\n{rest}\n{limit}"));
+        scratch.ends("choose b.yaml", code)
+    };
+    let unlimited = choose("", 0)["options"][0].take();
+    assert!(unlimited["cost_usd"].as_f64() > Some(12.0), "{unlimited}");
+    // Two waves on 29 nodes cost $11. Each size below costs $11.50 or more.
+    let option = choose("max_cost: 11.2", 0)["options"][0].take();
+    assert_eq!(option["nodes"], 29);
+    near(&option["cost_usd"], 11.0, 0.01);
+    has(&choose("max_cost: 10.9", 3)["out_of_reach"][0]["limit"], "$11.00 on 29 node(s)");
+}
+
+#[test]
+fn a_workload_from_another_platform_is_refused_as_size_refuses_it() {
+    let runs = "$REPO/results/demo/1".replace("$REPO", env!("CARGO_MANIFEST_DIR"));
+    let scratch = Scratch::with(&[]);
+    let file = |workload: &str| {
+        let baseline = json!({"name": "renamed", "runs": format!("{runs}/old")});
+        let file = json!({"baseline": baseline, "candidates": [format!("{runs}/new")],
+                          "workload": workload, "deadline": "1h"});
+        scratch.put("b.yaml", file.to_string());
+    };
+    scratch.json("fit $REPO/results/demo/1/old $REPO/results/demo/1/new -o model.json");
+    scratch.put("unknown.yaml", "{provider: ssh, jvm: {options: [-Xverify:none, -XX:TieredStopAtLevel=1, -XX:+UseSerialGC, -XX:-Inline]}}");
+    scratch.json(
+        "import $REPO/results/demo/1/old/histories --cluster unknown.yaml -o unknown.workload",
+    );
+    for (workload, cause) in
+        [("$REPO/results/demo/1/new", "JVM options"), ("unknown.workload", "nothing shows")]
+    {
+        scratch.fails(&format!("size {workload} --model model.json --deadline 1h"), 2, &[cause]);
+        file(&workload.replace("$REPO", env!("CARGO_MANIFEST_DIR")));
+        for command in ["choose b.yaml", "choose b.yaml --dry-run", "report b.yaml -o page.html"] {
+            scratch.fails(command, 2, &["did not run on the baseline", cause]);
+        }
+    }
+    file(&format!("{runs}/old"));
+    scratch.json("choose b.yaml --dry-run");
+}
+
+#[test]
+fn a_candidate_that_is_too_small_is_listed_and_not_rented() {
+    let scratch = Scratch::with(&[("suite.yaml", SUITE)]);
+    let jobs = concat!(env!("CARGO_MANIFEST_DIR"), "/results/demo/1/old/histories/sort-1");
+    // The job's tasks need 1 GiB.
+    let spec = |memory: &str| {
+        let containers = json!({"node_memory": memory, "map": "256 MiB", "reduce": "256 MiB", "application_master": "256 MiB"});
+        json!({"provider": "emr", "node": {"instance_type": "m5.xlarge"}, "containers": containers,
+               "emr": {"staging": "s3://bucket/bakeoff"}})
+        .to_string()
+    };
+    scratch.put("small.yaml", spec("768 MiB"));
+    scratch.put("large.yaml", spec("12 GiB"));
+    scratch.put("old.csv", USUAL.csv(1));
+    scratch.put("new.csv", USUAL.times(0.5).csv(2));
+    let among = |candidates: Value| {
+        let file = json!({"baseline": "old.csv", "candidates": candidates, "workload": jobs,
+                          "deadline": "1h", "suite": "suite.yaml"});
+        scratch.put("b.yaml", file.to_string());
+    };
+    among(json!(["small.yaml", "large.yaml"]));
+    let plan = scratch.json("choose b.yaml --dry-run");
+    assert_eq!(each(&plan["runs"], "platform"), ["large"]);
+    has(&plan["out_of_reach"][0]["limit"], "too small");
+    let partial = scratch.json("choose b.yaml --no-run");
+    assert_eq!(each(&partial["out_of_reach"], "platform"), ["small"]);
+    assert_eq!(partial["unmeasured"], json!(["large"]));
+
+    among(json!(["small.yaml"]));
+    scratch.fails("choose b.yaml --dry-run", 2, &["no candidate can hold the workload"]);
+
+    among(
+        json!([{"spec": "small.yaml", "runs": "new.csv"}, {"spec": "large.yaml", "runs": "new.csv"}]),
+    );
+    let result = scratch.json("choose b.yaml --no-run");
+    assert_eq!(each(&result["options"], "platform"), ["large", "old"]);
+    assert_eq!(each(&result["out_of_reach"], "platform"), ["small"]);
+    assert!(scratch.text("b-results/report.html").contains("the nodes are too small"));
+}
+
 const ON_EMR: &str = "
 baseline: old.csv
 matrix: {spec: emr.yaml, instance_type: [m5.xlarge, m6g.xlarge], storage: [hdfs, s3]}
@@ -81,7 +174,11 @@ fn nothing_is_created_without_consent_beyond_the_budget_or_after_a_mistake() {
     let Some(moto) = moto::Moto::start() else { return };
     let scratch = among(&[("a", 0.5, 1.0)], "");
     scratch.put("suite.yaml", SUITE);
-    scratch.put("emr.yaml", "{provider: emr, workers: 2, node: {instance_type: m5.xlarge}}");
+    let emr = "provider: emr\nworkers: 2\nnode: {instance_type: m5.xlarge}\n";
+    scratch.put("emr.yaml", format!("{emr}emr: {{staging: 's3://bucket/bakeoff'}}"));
+    scratch.put("unstaged.yaml", emr);
+    scratch.put("ec2.yaml", emr.replace("emr", "ec2"));
+    scratch.put("hostless.yaml", "provider: ssh");
     scratch.put("b.yaml", ON_EMR);
     let choose = |flags: &str, code| {
         let mut command = scratch.command(format!("choose b.yaml {flags}").trim_end());
@@ -94,8 +191,11 @@ fn nothing_is_created_without_consent_beyond_the_budget_or_after_a_mistake() {
         ["m5.xlarge hdfs", "m5.xlarge s3", "m6g.xlarge hdfs", "m6g.xlarge s3"]
     );
     assert!(plan["exposure"]["greatest_cost_usd"].as_f64().is_some_and(|most| most <= 3.0));
+    has(&choose("", 2)["error"]["remedy"], "give --yes");
     for (file, phrase) in [
-        (ON_EMR.to_owned(), "give --yes"),
+        (ON_EMR.replace("emr.yaml", "unstaged.yaml"), "needs `emr.staging`"),
+        (ON_EMR.replace("emr.yaml", "ec2.yaml"), "has only HDFS"),
+        (format!("{ON_EMR}candidates: [hostless.yaml]"), "names no hosts"),
         (format!("{ON_EMR}budget: $0.10"), "the budget pays for"),
         (format!("{ON_EMR}scale_data: 0"), "cannot be 0"),
         (ON_EMR.replace("suite.yaml", "full"), "did not run suite full"),
@@ -108,7 +208,9 @@ fn nothing_is_created_without_consent_beyond_the_budget_or_after_a_mistake() {
         (ON_EMR.replace("old.csv", "{runs: old.csv, prize: 1}"), "did you mean `price`?"),
     ] {
         scratch.put("b.yaml", file);
-        has(&json!(choose("", 2)["error"].to_string()), phrase);
+        let refusal = choose("", 2);
+        has(&json!(refusal["error"].to_string()), phrase);
+        assert_eq!(choose("--dry-run", 2), refusal);
         assert!(!scratch.path("b-results").exists());
     }
 }
@@ -146,6 +248,26 @@ fn only_what_is_missing_is_wanted_whatever_its_name_or_price() {
         each(&scratch.json("choose x.yaml --dry-run")["runs"], "platform"),
         ["c", "d", "a", "b", "c", "d"]
     );
+}
+
+#[test]
+fn the_suite_is_standard_until_there_are_runs_of_another() {
+    let file = "{baseline: a.yaml, candidates: [b.yaml], workload: jobs.csv, deadline: 1h}";
+    let slots = json!({"provider": "local", "name": "b", "slots": 3}).to_string();
+    let scratch = Scratch::with(&[
+        ("x.yaml", file),
+        ("a.yaml", &spec("a")),
+        ("b.yaml", &slots),
+        ("jobs.csv", &EXACT.csv(0)),
+    ]);
+    let plan = scratch.json("choose x.yaml --dry-run");
+    assert_eq!(plan["suite"], "standard");
+    assert_eq!(each(&plan["runs"], "platform"), ["a", "b"]);
+
+    scratch.run("x-results/runs/a-1", &spec("a"), (1, USUAL), |_| ());
+    let plan = scratch.json("choose x.yaml --dry-run");
+    assert_ne!(plan["suite"], "standard");
+    assert_eq!(each(&plan["runs"], "platform"), ["b"]);
 }
 
 #[test]

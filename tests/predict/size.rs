@@ -62,6 +62,78 @@ fn hdfs_must_hold_every_copy_of_the_data() {
 }
 
 #[test]
+fn emr_keeps_more_copies_on_a_larger_cluster() {
+    let spec = "provider: emr\nslots: 2\nnode: {instance_type: m5.xlarge, disk: 1 TB}\n";
+    let stated = format!("{spec}hadoop: {{replication: 1}}");
+    let scratch = one_job(&[("emr.yaml", spec), ("stated.yaml", &stated)]);
+    let nodes = |options: &str| {
+        scratch.json(&format!("size p.csv --confidence 0.5 {options}"))["options"][0]["nodes"]
+            .take()
+    };
+    for (stored, expected) in [("2.5TB", 3), ("3.5TB", 7), ("4.5TB", 9), ("5TB", 15), ("20TB", 60)]
+    {
+        assert_eq!(
+            nodes(&format!("--cluster emr.yaml --deadline 10h --stored {stored}")),
+            expected
+        );
+    }
+    assert_eq!(nodes("--cluster stated.yaml --deadline 10h --stored 20TB"), 20);
+    // Ten nodes would meet this deadline, but from ten on there are three copies.
+    assert_eq!(nodes("--cluster emr.yaml --deadline 16min --stored 4.5TB"), 14);
+    // Eight would meet this one, and nine lie between sizes that cannot hold the data.
+    assert_eq!(nodes("--cluster emr.yaml --deadline 18min --stored 4.5TB"), 9);
+}
+
+#[test]
+fn a_small_clusters_default_replication_is_not_carried_to_a_large_one() {
+    let scratch = one_job(&[]);
+    let size = |hadoop: &str| {
+        // A recorded run, relabelled as one on EMR. It found a replication of 1.
+        let recorded = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("results/demo/1/new");
+        for entry in walkdir::WalkDir::new(&recorded).into_iter().flatten() {
+            let copy = scratch.path("emr").join(entry.path().strip_prefix(&recorded).unwrap());
+            match entry.file_type().is_dir() {
+                true => std::fs::create_dir_all(copy).unwrap(),
+                false => drop(std::fs::copy(entry.path(), copy).unwrap()),
+            }
+        }
+        let mut run: Value =
+            serde_json::from_slice(&std::fs::read(recorded.join("run.json")).unwrap()).unwrap();
+        run["platform"]["provider"] = "emr".into();
+        run["platform"]["hardware"]["disk"] = 1_000_000_000_000u64.into();
+        std::fs::write(scratch.path("emr/run.json"), run.to_string()).unwrap();
+        std::fs::write(scratch.path("emr/spec.yaml"), format!("provider: emr\n{hadoop}")).unwrap();
+        scratch.json("fit $REPO/results/demo/1/old emr -o model.json");
+        scratch.json("size p.csv --model model.json --deadline 10h --stored 20TB")
+    };
+    let by_default = size("");
+    assert_eq!(by_default["options"][0]["nodes"], 60);
+    assert!(warns(&by_default, "other_replication"));
+    let stated = size("hadoop: {replication: 1}");
+    assert_eq!(stated["options"][0]["nodes"], 20);
+    assert!(!warns(&stated, "other_replication"));
+}
+
+#[test]
+fn nodes_that_are_too_small_are_listed_and_the_others_are_ranked() {
+    let spec = |memory: &str| format!("provider: ssh\ncontainers: {{node_memory: {memory}}}");
+    let specs = [("small.yaml", &*spec("4 GiB")), ("large.yaml", &*spec("32 GiB"))];
+    let scratch = with_history(&[Recorded::numbered(1)], &specs);
+    let question = "history --deadline 1h --map-memory 8GiB --cluster small.yaml";
+    let result = scratch.json(&format!("size {question} --cluster large.yaml"));
+    assert_eq!(result["options"][0]["platform"], "large");
+    let missed = &result["out_of_reach"][0];
+    assert!(
+        missed["platform"] == "small" && missed["limit"].to_string().contains("too small"),
+        "{missed}"
+    );
+    scratch.json(&format!("report {question} --cluster large.yaml -o page.html"));
+    let page = std::fs::read_to_string(scratch.path("page.html")).unwrap();
+    assert!(page.contains("No size will do on small"));
+    scratch.fails(&format!("size {question}"), 2, &["larger than a whole node"]);
+}
+
+#[test]
 fn platforms_are_ranked_by_cost_and_unknown_prices_come_last() {
     let spec = |price: &str| format!("provider: ssh\nslots: 2\n{price}");
     let scratch = one_job(&[

@@ -15,10 +15,14 @@ use crate::trace::Price;
 
 pub struct Member {
     pub name: String,
+    /// The name in its spec or its run, which the file may have replaced.
+    pub own_name: String,
     pub spec: Option<ClusterSpec>,
     price: Option<Price>,
     /// The finished ones.
     pub runs: Vec<Measurement>,
+    /// Why it is not worth measuring.
+    pub too_small: Option<String>,
 }
 
 pub struct Lineup {
@@ -43,6 +47,41 @@ pub fn measures_alike(one: &ClusterSpec, other: &ClusterSpec) -> bool {
     essence(one) == essence(other)
 }
 
+/// The bake-off's own runs, and then those in `reuse`.
+fn earlier_runs(home: &Path, reuse: &[PathBuf]) -> Result<Vec<RunDirectory>> {
+    let own = Some(home).filter(|home| home.exists());
+    let mut runs = Vec::new();
+    for place in own.into_iter().chain(reuse.iter().map(PathBuf::as_path)) {
+        for path in shelf::list(place)?.into_iter().filter(|path| path.is_dir()) {
+            runs.push(RunDirectory::open(&path)?);
+        }
+    }
+    Ok(runs)
+}
+
+/// The suite of the runs that a bake-off has, so that none is paid for again.
+fn usual_suite(members: &[Member], earlier: &[RunDirectory]) -> Result<Suite> {
+    let mut named = members.iter().flat_map(|member| &member.runs).peekable();
+    let has_named = named.peek().is_some();
+    if let Some(suite) = named.find_map(|run| run.suite.clone()) {
+        return Ok(suite);
+    }
+    let specs = || members.iter().filter_map(|member| member.spec.as_ref());
+    let usable = earlier.iter().filter(|run| {
+        run.suite.require_benchmarks().is_ok()
+            && specs().any(|spec| measures_alike(spec, &run.spec))
+    });
+    let suites: Vec<&Suite> = usable.map(|run| &run.suite).collect();
+    // The first release measured with `quick`, and a profile CSV does not name its suite.
+    let quick = Suite::find(Path::new("quick"))?;
+    match suites.first() {
+        _ if suites.iter().any(|suite| suite.differences(&quick).is_empty()) => Ok(quick),
+        Some(&first) => Ok(first.clone()),
+        None if has_named => Ok(quick),
+        None => Suite::find(Path::new("standard")),
+    }
+}
+
 impl Lineup {
     pub fn of(file: &BakeoffFile, out: &Path) -> Result<Self> {
         let entrants = [&file.baseline].into_iter().chain(&file.candidates);
@@ -51,8 +90,14 @@ impl Lineup {
             let is_same =
                 |own: &ClusterSpec| ClusterSpec { name: spec.name.clone(), ..own.clone() } == spec;
             if !members.iter().filter_map(|member| member.spec.as_ref()).any(is_same) {
-                let (name, price) = (spec.name.clone(), spec.price.clone());
-                members.push(Member { name, price, spec: Some(spec), runs: Vec::new() });
+                members.push(Member {
+                    name: spec.name.clone(),
+                    own_name: spec.name.clone(),
+                    price: spec.price.clone(),
+                    spec: Some(spec),
+                    runs: Vec::new(),
+                    too_small: None,
+                });
             }
         }
         let mut names = BTreeSet::new();
@@ -60,40 +105,36 @@ impl Lineup {
             return Err(Error::input(format!("two platforms are both called `{}`", second.name))
                 .remedy("give each its own `name`"));
         }
-        let given =
-            members.iter().flat_map(|member| &member.runs).find_map(|run| run.suite.clone());
-        let suite = match (&file.suite, given) {
-            (None, Some(given)) => given,
-            (named, _) => Suite::find(named.as_deref().unwrap_or(Path::new("quick")))?,
+        let home = out.join("runs");
+        let earlier = earlier_runs(&home, &file.reuse.0)?;
+        let suite = match &file.suite {
+            Some(named) => Suite::find(named)?,
+            None => usual_suite(&members, &earlier)?,
         };
         suite.require_benchmarks()?;
-        let mut lineup = Self { members, suite, unfinished: Vec::new(), home: out.join("runs") };
-        lineup.gather(&file.reuse.0)?;
+        let mut lineup = Self { members, suite, unfinished: Vec::new(), home };
+        lineup.gather(earlier)?;
         Ok(lineup)
     }
 
-    /// Gives each member the runs, of the bake-off's own or in `reuse`, that were made of its spec.
-    fn gather(&mut self, reuse: &[PathBuf]) -> Result<()> {
-        let own = Some(self.home.clone()).filter(|home| home.exists());
-        for place in own.iter().chain(reuse) {
-            for path in shelf::list(place)?.into_iter().filter(|path| path.is_dir()) {
-                let directory = RunDirectory::open(&path)?;
-                if !directory.suite.differences(&self.suite).is_empty()
-                    || directory.suite.repeats < self.suite.repeats
-                {
-                    continue;
-                }
-                let run = measurements::of_run(&directory)?;
-                if run.lacks.is_some() {
-                    self.unfinished.extend(path.starts_with(&self.home).then_some(directory));
-                    continue;
-                }
-                for member in &mut self.members {
-                    let fits =
-                        member.spec.as_ref().is_some_and(|it| measures_alike(it, &directory.spec));
-                    if fits && !member.runs.iter().any(|other| measurements::is_same(other, &run)) {
-                        member.runs.push(run.clone());
-                    }
+    /// Gives each member the runs that were made of its spec.
+    fn gather(&mut self, earlier: Vec<RunDirectory>) -> Result<()> {
+        for directory in earlier {
+            if !directory.suite.differences(&self.suite).is_empty()
+                || directory.suite.repeats < self.suite.repeats
+            {
+                continue;
+            }
+            let run = measurements::of_run(&directory)?;
+            if run.lacks.is_some() {
+                self.unfinished.extend(directory.path.starts_with(&self.home).then_some(directory));
+                continue;
+            }
+            for member in &mut self.members {
+                let fits =
+                    member.spec.as_ref().is_some_and(|it| measures_alike(it, &directory.spec));
+                if fits && !member.runs.iter().any(|other| measurements::is_same(other, &run)) {
+                    member.runs.push(run.clone());
                 }
             }
         }
@@ -141,12 +182,13 @@ impl Member {
             .remedy("list each platform's runs as a candidate of its own"));
         }
         let found = spec.as_ref().map(|it| &it.name).or(runs.first().map(|it| &it.platform.name));
-        let name = entrant.name.as_ref().or(found).cloned().unwrap_or_default();
+        let own_name = found.cloned().unwrap_or_default();
+        let name = entrant.name.clone().unwrap_or_else(|| own_name.clone());
         let price = entrant.price.clone().or_else(|| spec.as_ref()?.price.clone());
         if let Some(spec) = &mut spec {
             (spec.name, spec.price) = (name.clone(), price.clone());
         }
-        Ok(Self { name, spec, price, runs })
+        Ok(Self { name, own_name, spec, price, runs, too_small: None })
     }
 
     /// The platform as it was found, on today's terms. `None` until it has been measured.

@@ -39,7 +39,7 @@ impl Lineup {
     pub fn wanted(&self, clusters: usize, prices: Option<&PriceList>) -> Vec<Wanted> {
         let mut wanted: Vec<Wanted> = Vec::new();
         for round in 0..clusters {
-            for member in &self.members {
+            for member in self.members.iter().filter(|member| member.too_small.is_none()) {
                 let Some(spec) = &member.spec else { continue };
                 let coming =
                     wanted.iter().filter(|other| measures_alike(&other.spec, spec)).count();

@@ -2,6 +2,7 @@
 
 mod lineup;
 pub mod missing;
+mod rehearsal;
 mod repeats;
 mod result;
 
@@ -9,17 +10,18 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::workload::{self, LoadedWorkload};
 use crate::decide::Request;
 use crate::decide::choose::{Choice, Entry, choose};
 use crate::decide::compare::{Comparison, Contender, compare};
 use crate::decide::prices::PriceList;
-use crate::decide::size::{Goal, size};
+use crate::decide::size::Goal;
 use crate::error::{Error, Result};
 use crate::model::{self, Method, Model};
-use crate::spec::bakeoff::{BakeoffFile, is_yaml};
+use crate::spec::bakeoff::BakeoffFile;
 use crate::spec::night::Night;
 use crate::store::sources;
-use crate::trace::{Platform, Workload};
+use crate::trace::Workload;
 use crate::units::Usd;
 use crate::warning::{Warning, WarningKind};
 pub use lineup::Lineup;
@@ -64,21 +66,13 @@ impl Question {
     pub fn load(path: &Path, out: Option<&Path>, prices: Option<&Path>) -> Result<Self> {
         let mut file = BakeoffFile::load(path)?;
         file.prices = prices.map(Path::to_owned).or(file.prices);
-        let (nights, mut histories): (Vec<_>, Vec<_>) =
-            file.workload.0.iter().cloned().partition(|it| is_yaml(it));
-        if let [_, second, ..] = &nights[..] {
-            return Err(Error::input("it is a second night")
-                .in_file(second)
-                .remedy("put all the jobs in one"));
-        }
-        let night = nights.first().map(|path| Night::load(path)).transpose()?;
-        histories.extend(night.iter().flat_map(|night| night.histories.clone()));
-        let mut reading = sources::read(&histories, &sources::Options::default(), |job| job)?;
+        let LoadedWorkload { workload, night, warnings } =
+            workload::load(&file.workload.0, &sources::Options::default())?;
         Ok(Self {
             path: path.to_owned(),
             out: out.or(file.out.as_deref()).unwrap_or(Path::new("")).to_owned(),
-            warnings: std::mem::take(&mut reading.account.warnings),
-            workload: reading.into_workload(),
+            warnings,
+            workload,
             night,
             prices: file.prices.as_deref().map(PriceList::load).transpose()?,
             file,
@@ -86,7 +80,9 @@ impl Question {
     }
 
     pub fn lineup(&self) -> Result<Lineup> {
-        Lineup::of(&self.file, &self.out)
+        let mut lineup = Lineup::of(&self.file, &self.out)?;
+        self.mark_too_small(&mut lineup);
+        Ok(lineup)
     }
 
     /// What every platform is asked, before its model is added.
@@ -103,39 +99,14 @@ impl Question {
             confidence,
             max_nodes,
             stored: stored.map(|it| it.0),
+            max_cost: self.file.max_cost.map(|it| it.0),
         }
-    }
-
-    /// Finds, before anything is spent, the mistakes that would otherwise show only afterwards.
-    pub fn rehearse(&self, lineup: &Lineup) -> Result<()> {
-        lineup.require_one_suite()?;
-        let baseline = &lineup.members[0];
-        let known = baseline
-            .contender()
-            .map(|it| it.platform)
-            .or_else(|| Some(baseline.spec.as_ref()?.platform()));
-        known.iter().try_for_each(|platform| self.require_ran_on(platform))?;
-        size(&self.workload, &[self.request()], &self.goal()).map(drop)
-    }
-
-    fn require_ran_on(&self, baseline: &Platform) -> Result<()> {
-        let ran_on = self.workload.platform.as_ref().filter(|_| baseline.provider.is_some());
-        let differences = ran_on.map(|it| it.differences(baseline)).unwrap_or_default();
-        if differences.is_empty() {
-            return Ok(());
-        }
-        Err(Error::input(format!(
-            "the workload did not run on the baseline, `{}` ({})",
-            baseline.name,
-            differences.join("; ")
-        ))
-        .in_file(&self.path)
-        .remedy("make the baseline the platform that the jobs ran on"))
     }
 
     /// Ranks the platforms that have been measured.
     pub fn answer(mut self) -> Result<Bakeoff> {
-        let members = self.lineup()?.members;
+        let lineup = self.lineup()?;
+        let members = &lineup.members;
         let platforms: Vec<Contender> =
             members.iter().filter_map(|member| member.contender()).collect();
         if members[0].runs.is_empty() {
@@ -148,7 +119,7 @@ impl Question {
         }
         let comparison = compare(&platforms, self.prices.as_ref())?;
         let baseline = &platforms[0].platform;
-        self.require_ran_on(baseline)?;
+        self.require_ran_on(&members[0])?;
         // The workload's own record knows best how its nodes were divided.
         let ran_on = self.workload.platform.get_or_insert_with(|| baseline.clone());
         ran_on.name.clone_from(&baseline.name);
@@ -171,11 +142,11 @@ impl Question {
         });
         let max_cost_usd = self.file.max_cost.map(|it| it.0);
         let entries: Vec<Entry> = own.chain(others).collect();
-        let mut choice =
-            choose(&self.workload, &entries, (&self.goal(), max_cost_usd), &comparison)?;
+        let mut choice = choose(&self.workload, &entries, &self.goal(), &comparison)?;
 
-        let unmeasured: Vec<String> =
-            members.into_iter().filter(|it| it.runs.is_empty()).map(|it| it.name).collect();
+        choice.sizing.out_of_reach.extend(lineup.too_small());
+        let awaited = members.iter().filter(|it| it.runs.is_empty() && it.too_small.is_none());
+        let unmeasured: Vec<String> = awaited.map(|it| it.name.clone()).collect();
         if !unmeasured.is_empty() {
             choice.verdict += &format!(" Not measured yet: {}.", unmeasured.join(", "));
         }

@@ -1,16 +1,16 @@
 //! The arguments that `predict` and `size` share: the workload, and what is to be different.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use crate::campaign::workload::{self, LoadedWorkload};
 use crate::cli::Output;
 use crate::cli::sources::Sources;
 use crate::decide::Request;
 use crate::decide::prices::PriceList;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::sim::Scheduler;
 use crate::sim::learn::Slots;
 use crate::spec::night::Night;
-use crate::store::run::RunDirectory;
 use crate::trace::Workload;
 use crate::units::{Bytes, Seconds};
 use crate::warning::Warning;
@@ -76,35 +76,11 @@ impl Question {
             || self.prices.is_some()
     }
 
-    /// A YAML file among the workloads is a night, and brings its histories with it.
-    pub fn load(&mut self, output: &Output) -> Result<Loaded> {
-        let is_night = |path: &PathBuf| has_extension(path, "yaml") || has_extension(path, "yml");
-        let nights: Vec<PathBuf> =
-            self.sources.paths.extract_if(.., |path| is_night(path)).collect();
-        if let [_, second, ..] = &nights[..] {
-            return Err(Error::input("it is a second night")
-                .in_file(second)
-                .remedy("put all the jobs in one"));
-        }
-        let night = nights.first().map(|path| Night::load(path)).transpose()?;
-        self.sources.paths.extend(night.iter().flat_map(|night| night.histories.clone()));
-        if let ([path], []) = (&nights[..], &self.sources.paths[..]) {
-            return Err(Error::input("it has no `histories`")
-                .in_file(path)
-                .remedy("list them there, or after it on the command line"));
-        }
+    pub fn load(&self, output: &Output) -> Result<Loaded> {
         let prices = self.prices.as_deref().map(PriceList::load).transpose()?;
-        let (mut workload, mut warnings) = (Workload::default(), Vec::new());
-        if !self.sources.paths.is_empty() {
-            let reading = self.sources.read(output, None, |job| job)?;
-            (warnings, workload) = (reading.account.warnings.clone(), reading.into_workload());
-        }
-        // A run knows its platform, so that a model from another one can be refused.
-        if let [path] = &self.sources.paths[..]
-            && let Ok(RunDirectory { run, .. }) = RunDirectory::open(path)
-        {
-            (workload.platform, workload.workers) = (run.platform, Some(run.workers));
-        }
+        let LoadedWorkload { workload, night, warnings } =
+            workload::load(&self.sources.paths, &self.sources.options())?;
+        output.warn(&warnings);
         Ok(Loaded { workload, warnings, night, prices })
     }
 
@@ -124,10 +100,6 @@ impl Question {
             ..Request::default()
         }
     }
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 fn slots(text: &str) -> Result<Slots, &'static str> {

@@ -21,6 +21,7 @@ use crate::units::Bytes;
 use keys::Keys;
 use launch::Launcher;
 use order::Order;
+pub(super) use order::runnable;
 pub use release::{Claim, tagged};
 
 /// The name of a lease's key pair and of its security group. Its instances are those with that key.

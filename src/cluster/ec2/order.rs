@@ -48,8 +48,8 @@ impl Order {
     }
 }
 
-/// The master and a worker.
-pub fn machines(spec: &ClusterSpec, ec2: &Ec2) -> Result<[Machine; 2]> {
+/// Refuses a spec that serves `predict` but not a run. Returns its workers' instance type.
+pub fn runnable(spec: &ClusterSpec) -> Result<&str> {
     if spec.storage != Storage::Hdfs {
         return Err(Error::input("the ec2 provider has only HDFS")
             .remedy("write `storage: hdfs`, or use the emr provider"));
@@ -58,9 +58,14 @@ pub fn machines(spec: &ClusterSpec, ec2: &Ec2) -> Result<[Machine; 2]> {
         return Err(Error::input(format!("bakeoff launches at most {MAX_HOSTS} workers"))
             .remedy("benchmark a small cluster, and predict the large one"));
     }
-    let name = spec.node.instance_type.as_ref().ok_or_else(|| {
+    spec.node.instance_type.as_deref().ok_or_else(|| {
         Error::input("the spec names no instance type").remedy("set node.instance_type")
-    })?;
+    })
+}
+
+/// The master and a worker.
+pub fn machines(spec: &ClusterSpec, ec2: &Ec2) -> Result<[Machine; 2]> {
+    let name = runnable(spec)?;
     let mut worker = machine(spec, ec2, name, "node.instance_type")?;
     let master = match &spec.aws.master_instance_type {
         Some(name) => machine(spec, ec2, name, "aws.master_instance_type")?,

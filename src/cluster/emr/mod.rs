@@ -23,6 +23,7 @@ use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
 use crate::trace::Storage;
 use crate::units::Bytes;
+pub(super) use checks::runnable;
 pub use claim::{Claim, tagged};
 pub use describe::spec_of;
 use staging::Staging;

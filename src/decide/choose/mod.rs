@@ -5,7 +5,7 @@ mod margins;
 use serde::Serialize;
 
 use super::compare::Comparison;
-use super::size::{Goal, OutOfReach, Sizing, size};
+use super::size::{Goal, Sizing, size};
 use super::{Estimate, Request, predict};
 use crate::error::Result;
 use crate::trace::{Platform, Workload};
@@ -57,25 +57,16 @@ pub struct FurtherRun {
     pub advice: String,
 }
 
-/// The first entry is the baseline. `max_cost` is for one pass of the workload.
+/// The first entry is the baseline.
 pub fn choose(
     workload: &Workload,
     entries: &[Entry],
-    (goal, max_cost): (&Goal, Option<Usd>),
+    goal: &Goal,
     comparison: &Comparison,
 ) -> Result<Choice> {
     let requests: Vec<Request> = entries.iter().map(|entry| entry.request).collect();
     let mut sizing = size(workload, &requests, goal)?;
-    let too_dear =
-        sizing.options.extract_if(.., |it| max_cost.is_some() && it.point.cost_usd > max_cost);
-    sizing.out_of_reach.extend(too_dear.map(|option| {
-        let [cost, most] = [option.point.cost_usd, max_cost].map(Option::unwrap_or_default);
-        let limit = format!(
-            "the {} nodes that meet the deadline cost {cost}, and max_cost is {most}",
-            option.point.nodes
-        );
-        OutOfReach { platform: option.platform, limit, curve: option.curve }
-    }));
+
     for option in &sizing.options {
         let notes = option.cost.iter().filter(|cost| cost.total.is_some()).flat_map(|it| &it.notes);
         let warning =

@@ -1,57 +1,10 @@
-//! What bounds a cluster's size from below, and what keeps a deadline out of reach.
-
-use std::fmt::{self, Display};
+//! What keeps a deadline out of reach.
 
 use super::{Goal, Tightest};
-use crate::decide::scenario::{Entry, Scenario};
+use crate::decide::scenario::Scenario;
 use crate::sim::JobPlan;
-use crate::trace::{Storage, TaskKind};
-use crate::units::{Bytes, Seconds};
-
-const DEFAULT_REPLICATION: u32 = 3;
-
-pub struct StorageNeed {
-    pub nodes: u32,
-    data: Bytes,
-    replication: u32,
-    disk: Bytes,
-}
-
-impl Display for StorageNeed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { nodes, data, replication, disk } = self;
-        write!(f, "HDFS needs {nodes} nodes of {disk} to hold {data} {replication} times")
-    }
-}
-
-/// Unless told more, HDFS holds at least what the largest job reads from it and writes to it.
-pub fn storage(scenario: &Scenario, stored: Option<Bytes>) -> Option<StorageNeed> {
-    let platform =
-        scenario.platform.as_ref().filter(|it| stored.is_some() || it.storage == Storage::Hdfs)?;
-    let disk = platform.hardware.disk.filter(|disk| disk.0 > 0)?;
-    let in_hdfs = |Entry { job, scale, .. }: &Entry| {
-        let counted = |storage: Option<Storage>, bytes: Bytes| {
-            if storage.unwrap_or_default() == Storage::Hdfs { bytes.0 as f64 * scale } else { 0.0 }
-        };
-        let counters = job.tasks().map(|task| task.counters);
-        counters
-            .map(|it| {
-                counted(job.input_storage, it.input_bytes)
-                    + counted(job.output_storage, it.output_bytes)
-            })
-            .sum::<f64>()
-    };
-    let data = stored
-        .unwrap_or_else(|| Bytes(scenario.entries.iter().map(in_hdfs).fold(0.0, f64::max) as u64));
-    let recorded = || {
-        scenario.entries.iter().find_map(|it| it.job.settings.get("dfs.replication")?.parse().ok())
-    };
-    let replication = platform.replication.or_else(recorded).unwrap_or(DEFAULT_REPLICATION);
-    let by_volume = (data.0 as f64 * f64::from(replication) / disk.0 as f64).ceil() as u32;
-    // Copies of a block lie on different nodes; only a spec's own word makes that a demand.
-    let for_copies = platform.replication.filter(|_| data.0 > 0).unwrap_or(1);
-    Some(StorageNeed { nodes: by_volume.max(for_copies).max(1), data, replication, disk })
-}
+use crate::trace::TaskKind;
+use crate::units::Seconds;
 
 /// Names the limit, given the size that came nearest.
 pub fn explain(

@@ -2,6 +2,7 @@
 
 mod limit;
 mod search;
+mod storage;
 
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
@@ -16,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::trace::Workload;
 use crate::units::{Bytes, Seconds, Usd};
 use crate::warning::{Warning, WarningKind};
+use storage::StorageNeed;
 
 /// More nodes have stopped helping once the time is within this factor of the best.
 const NEAR_BEST: f64 = 1.05;
@@ -32,6 +34,8 @@ pub struct Goal {
     pub max_nodes: u32,
     /// The data that HDFS must hold, before replication.
     pub stored: Option<Bytes>,
+    /// The most that one pass of the workload may cost. It does not bind a platform without a price.
+    pub max_cost: Option<Usd>,
 }
 
 #[derive(Debug, Serialize)]
@@ -69,6 +73,12 @@ pub struct OutOfReach {
     pub curve: Curve,
 }
 
+impl OutOfReach {
+    pub fn untried(platform: &str, limit: String) -> Self {
+        Self { platform: platform.to_owned(), limit, curve: Curve::default() }
+    }
+}
+
 #[derive(Debug, Default, Serialize)]
 pub struct Curve {
     /// The size tried beyond which more nodes gain less than 5%.
@@ -88,6 +98,9 @@ pub struct Point {
     pub cost_usd: Option<Usd>,
     pub meets_deadline: bool,
 }
+
+/// `None` for a size that cannot hold the data, or has no room for the tasks.
+type Outcome = Option<(Estimate, Tightest)>;
 
 /// The deadline that is missed by most, or met most narrowly.
 #[derive(Clone, Copy)]
@@ -116,15 +129,29 @@ pub fn size(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<
         out_of_reach: Vec::new(),
         warnings: Vec::new(),
     };
+    let mut refusals = Vec::new();
     for request in candidates {
-        let mut scenario = Scenario::new(workload, request, true)?;
+        request.check()?;
+        request.model.iter().try_for_each(|model| model.check_source(workload))?;
+        let mut scenario = match Scenario::new(workload, request, true) {
+            Ok(scenario) => scenario,
+            Err(refusal) => {
+                let platform = request.cluster.or(request.model.map(|model| &model.target));
+                let name = platform
+                    .or(workload.platform.as_ref())
+                    .map_or("the history's nodes", |it| &it.name);
+                sizing.out_of_reach.push(OutOfReach::untried(name, reason(&refusal)));
+                refusals.push(refusal);
+                continue;
+            }
+        };
         if goal.deadline.is_none()
             && scenario.entries.iter().all(|entry| entry.deadline().is_none())
         {
             return Err(Error::input("there is no deadline to meet")
                 .remedy("give --deadline, or a night whose jobs have a `deadline`"));
         }
-        if goal.stored.is_some() && limit::storage(&scenario, goal.stored).is_none() {
+        if goal.stored.is_some() && StorageNeed::of(&scenario, goal.stored).is_none() {
             scenario.warnings.push(Warning::new(
                 WarningKind::StorageUnchecked,
                 "a node's disk is unknown, so these nodes may not hold the --stored data; give a --cluster that states it",
@@ -132,7 +159,9 @@ pub fn size(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<
         }
         match size_one(&scenario, request, goal) {
             Ok(option) => {
-                scenario.warnings.extend(warnings::about_size(&scenario, option.point.nodes));
+                let nodes = option.point.nodes;
+                scenario.warnings.extend(warnings::about_size(&scenario, nodes));
+                scenario.warnings.extend(storage::other_replication(&scenario, request, nodes));
                 sizing.options.push(option);
             }
             Err(out_of_reach) => sizing.out_of_reach.push(out_of_reach),
@@ -143,6 +172,10 @@ pub fn size(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<
             }
             sizing.warnings.push(warning);
         }
+    }
+    // What every candidate refuses is a mistake in the question, and not a limit of one platform.
+    if !refusals.is_empty() && refusals.len() == candidates.len() {
+        return Err(refusals.remove(0));
     }
     let cost_of = |option: &SizeOption| option.point.cost_usd.map_or(f64::INFINITY, |usd| usd.0);
     sizing.options.sort_by(|a, b| {
@@ -155,29 +188,62 @@ pub fn size(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<
     Ok(sizing)
 }
 
+/// For each candidate, why its nodes cannot run the workload at any size. What `own`, the question
+/// on the workload's own nodes, refuses as well is not held against a candidate.
+pub fn too_small<'a>(
+    workload: &'a Workload,
+    own: Request<'a>,
+    candidates: impl Iterator<Item = Request<'a>>,
+) -> Vec<Option<String>> {
+    let refusal = |request| Scenario::new(workload, &request, true).err();
+    let refusals: Vec<Option<Error>> = candidates.map(refusal).collect();
+    if refusals.iter().any(Option::is_some) && refusal(own).is_some() {
+        return vec![None; refusals.len()];
+    }
+    refusals.iter().map(|refusal| refusal.as_ref().map(reason)).collect()
+}
+
+fn reason(refusal: &Error) -> String {
+    let job = refusal.place.as_ref().map(|job| format!(" for {job}")).unwrap_or_default();
+    format!("the nodes are too small{job}, since {}", refusal.cause)
+}
+
 fn size_one(scenario: &Scenario, request: &Request, goal: &Goal) -> Result<SizeOption, OutOfReach> {
     let platform = scenario.platform_name().to_owned();
-    let storage = limit::storage(scenario, goal.stored);
-    let least = storage.as_ref().map_or(1, |need| need.nodes);
-    if let Some(need) = storage.filter(|need| need.nodes > goal.max_nodes) {
-        return Err(OutOfReach { platform, limit: need.to_string(), curve: Curve::default() });
+    let storage = StorageNeed::of(scenario, goal.stored);
+    let least = storage.as_ref().map_or(1, StorageNeed::fewest_nodes);
+    if let Some(need) = storage.as_ref().filter(|_| least > goal.max_nodes) {
+        return Err(OutOfReach::untried(&platform, need.to_string()));
     }
+    let holds_data = |nodes| storage.as_ref().is_none_or(|need| need.is_met_by(nodes));
     // With a node for every task and master, another one can change nothing.
     let useful = scenario.task_count().try_into().unwrap_or(u32::MAX);
     let z = Normal::standard().inverse_cdf(goal.confidence);
     let outcome = |nodes| {
-        scenario
-            .times(nodes)
-            .ok()
-            .map(|times| (times.makespan, tightest(scenario, &times, goal, z)))
+        let times = holds_data(nodes).then(|| scenario.times(nodes).ok())??;
+        Some((times.makespan, tightest(scenario, &times, goal, z)))
     };
-    let lateness =
-        |it: &Option<(Estimate, Tightest)>| it.map_or(f64::INFINITY, |it| it.1.lateness());
-    let (tried, fewest) =
-        search::search(least..=goal.max_nodes.min(useful).max(least), outcome, lateness);
+    let lateness = |it: &Outcome| it.map_or(f64::INFINITY, |it| it.1.lateness());
+    let most = goal.max_nodes.min(useful).max(least);
+    // A size that holds the data may be followed by some that do not.
+    let before_gaps =
+        storage::BEFORE_ANOTHER_COPY.into_iter().filter(|nodes| !holds_data(nodes + 1));
+    let (mut tried, fewest) =
+        search::search(least..=most, &Vec::from_iter(before_gaps), outcome, lateness);
 
     let cost_of =
         |nodes, time| scenario.platform.as_ref().map(|it| cost(it, request.prices, nodes, time));
+    let is_affordable =
+        |usd: Option<Usd>| usd.zip(goal.max_cost).is_none_or(|(usd, most)| usd <= most);
+    if let Some(fewest) = fewest.filter(|_| goal.max_cost.is_some()) {
+        let may_do = |nodes, it: &Outcome| {
+            it.is_none_or(|(time, _)| {
+                is_affordable(cost_of(nodes, time.estimate).and_then(|cost| cost.total))
+            })
+        };
+        let will_do = |nodes, it: &Outcome| lateness(it) <= 1.0 && may_do(nodes, it);
+        search::fill_gaps(&mut tried, fewest, outcome, will_do, may_do);
+    }
     let tried: Vec<_> = tried.into_iter().filter_map(|(nodes, it)| Some((nodes, it?))).collect();
     let points = tried.iter().map(|&(nodes, (makespan, tightest))| Point {
         nodes,
@@ -193,7 +259,17 @@ fn size_one(scenario: &Scenario, request: &Request, goal: &Goal) -> Result<SizeO
     let saturation_nodes = saturated.map(|it| it.nodes).filter(|&nodes| nodes < goal.max_nodes);
     let curve = Curve { saturation_nodes, points };
 
-    let Some(point) = curve.points.iter().find(|it| Some(it.nodes) == fewest).cloned() else {
+    let in_time = || curve.points.iter().filter(|it| it.meets_deadline);
+    let Some(point) = in_time().find(|it| is_affordable(it.cost_usd)).cloned() else {
+        let costs = in_time().filter_map(|it| Some((it.nodes, it.cost_usd?)));
+        if let Some(((nodes, usd), most)) =
+            costs.min_by(|a, b| a.1.0.total_cmp(&b.1.0)).zip(goal.max_cost)
+        {
+            let limit = format!(
+                "every size that meets the deadline costs more than the max_cost of {most}; the cheapest tried is {usd} on {nodes} node(s)"
+            );
+            return Err(OutOfReach { platform, limit, curve });
+        }
         let nearest = tried
             .iter()
             .map(|it| (it.0, it.1.1))
@@ -201,15 +277,12 @@ fn size_one(scenario: &Scenario, request: &Request, goal: &Goal) -> Result<SizeO
         let limit = limit::explain(scenario, nearest, goal, saturation_nodes.is_none());
         return Err(OutOfReach { platform, limit, curve });
     };
-    let cheaper = curve
-        .points
-        .iter()
-        .filter(|it| it.meets_deadline && it.cost_usd < point.cost_usd.map(|usd| usd * 0.99));
+    let cheaper = in_time().filter(|it| it.cost_usd < point.cost_usd.map(|usd| usd * 0.99));
     Ok(SizeOption {
         platform,
         cost: cost_of(point.nodes, point.makespan.estimate),
         cheaper: cheaper.reduce(|a, b| if b.cost_usd < a.cost_usd { b } else { a }).cloned(),
-        nodes_for_storage: Some(least).filter(|&least| least > 1 && least == point.nodes),
+        nodes_for_storage: Some(point.nodes).filter(|&nodes| nodes > 1 && !holds_data(nodes - 1)),
         point,
         curve,
     })

@@ -10,9 +10,10 @@ const STRIDE: f64 = 1.5;
 /// The search ends once this many sizes in a row below the answer have all failed.
 const LOOK_BELOW: u32 = 3;
 
-/// The sizes tried, each with its outcome, and the smallest whose `lateness` is at most 1.
+/// `also` are tried in any case. Returns the sizes tried, each with its outcome, and the smallest whose `lateness` is at most 1.
 pub fn search<T: Send>(
     sizes: std::ops::RangeInclusive<u32>,
+    also: &[u32],
     outcome: impl Fn(u32) -> T + Sync,
     lateness: impl Fn(&T) -> f64,
 ) -> (BTreeMap<u32, T>, Option<u32>) {
@@ -29,6 +30,7 @@ pub fn search<T: Send>(
         (size < most).then(|| ((f64::from(size) * STRIDE) as u32).clamp(size + 1, most))
     };
     try_all(&mut tried, std::iter::successors(Some(least), next).collect());
+    try_all(&mut tried, also.to_vec());
     loop {
         let enough = tried.iter().find(|(_, it)| lateness(it) <= 1.0).map(|(&size, _)| size);
         let nearest = tried.iter().min_by(|a, b| lateness(a.1).total_cmp(&lateness(b.1)));
@@ -47,12 +49,36 @@ pub fn search<T: Send>(
     }
 }
 
+/// Tries further sizes above `least` until the smallest that `will_do` has been tried, if there is
+/// one. `may_do(size, outcome)` says whether a size could do if it were as fast as a larger one's
+/// outcome; where it could not, the sizes between the two are passed over.
+pub fn fill_gaps<T: Send>(
+    tried: &mut BTreeMap<u32, T>,
+    least: u32,
+    outcome: impl Fn(u32) -> T + Sync,
+    will_do: impl Fn(u32, &T) -> bool,
+    may_do: impl Fn(u32, &T) -> bool,
+) {
+    loop {
+        let neighbours = tried.range(least..).zip(tried.range(least..).skip(1));
+        let open = neighbours
+            .take_while(|((below, its), _)| !will_do(**below, its))
+            .filter(|((below, _), (above, its))| *above - *below > 1 && may_do(*below + 1, its));
+        let sizes: Vec<u32> = open.map(|((below, _), (above, _))| below.midpoint(*above)).collect();
+        if sizes.is_empty() {
+            return;
+        }
+        tried.extend(sizes.into_par_iter().map(|size| (size, outcome(size))).collect::<Vec<_>>());
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn fewest(deadline: f64, time: impl Fn(f64) -> f64 + Sync) -> (usize, Option<u32>) {
-        let (tried, found) = search(1..=1000, |nodes| time(nodes.into()), |time| time / deadline);
+        let (tried, found) =
+            search(1..=1000, &[], |nodes| time(nodes.into()), |time| time / deadline);
         (tried.len(), found)
     }
 

@@ -1,6 +1,6 @@
 //! Times `bakeoff predict` and `bakeoff size` as whole processes, on one core.
 //!
-//!     cargo bench --bench simulate [-- slots yarn million size swim]
+//!     cargo bench --bench simulate [-- slots yarn million size platforms swim]
 //!
 //! The rate of task events (an attempt's start, and its end) is the difference in events over the
 //! difference in time between 1 and 7 replays, which leaves out reading and learning.
@@ -32,8 +32,14 @@ type Case = fn(&Path);
 
 fn main() {
     let chosen: Vec<String> = env::args().skip(1).filter(|word| word != "--bench").collect();
-    let cases: [(&str, Case); 5] =
-        [("slots", slots), ("yarn", yarn), ("million", million), ("size", size), ("swim", swim)];
+    let cases: [(&str, Case); 6] = [
+        ("slots", slots),
+        ("yarn", yarn),
+        ("million", million),
+        ("size", size),
+        ("platforms", platforms),
+        ("swim", swim),
+    ];
     for (name, case) in cases {
         if chosen.is_empty() || chosen.iter().any(|word| word == name) {
             case(tempfile::tempdir().unwrap().path());
@@ -173,6 +179,18 @@ fn size(directory: &Path) {
         ),
         &timed,
     );
+}
+
+fn platforms(directory: &Path) {
+    let mut options = "--deadline 45min --slow-start 0.05".to_owned();
+    for vcpus in 8..58 {
+        let spec = directory.join(format!("{vcpus}.yaml"));
+        let node = format!("{{vcpus: {vcpus}, memory: {} GiB}}", 4 * vcpus);
+        fs::write(&spec, format!("provider: ssh\nname: n{vcpus}\nnode: {node}")).unwrap();
+        write!(options, " --cluster {}", spec.display()).unwrap();
+    }
+    let timed = median_run("size", &twelve_jobs(&directory.join("histories")), &options);
+    show("sizing those jobs on 50 platforms", &timed);
 }
 
 fn swim(_: &Path) {

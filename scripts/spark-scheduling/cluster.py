@@ -13,7 +13,7 @@ import inputs
 from runs import EXECUTOR_CORES, Application, Query, Run, Stage
 
 MASTER_HOST = "127.0.0.1"
-PATIENCE_SECONDS = 240
+PATIENCE_SECONDS = 400
 # All the JVMs share this machine's few cores, so they must cost little to start.
 CHEAP_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xverify:none"
 

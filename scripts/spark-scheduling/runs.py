@@ -4,6 +4,9 @@ import random
 from dataclasses import dataclass, field, replace
 
 EXECUTOR_CORES = 4
+# Multiplies every sleep. The JVMs' start and warm-up compete for real cores, and must stay a small
+# part of a run.
+STRETCH = 2.0
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,8 @@ class Run:
 
 
 def stage(draw: random.Random, tasks: tuple[int, int] | None, task_seconds: float) -> Stage:
-    return Stage(draw.randint(*tasks) if tasks else None, task_seconds * draw.uniform(0.85, 1.15))
+    count = draw.randint(*tasks) if tasks else None
+    return Stage(count, STRETCH * task_seconds * draw.uniform(0.85, 1.15))
 
 
 def static(draw: random.Random) -> list[Run]:

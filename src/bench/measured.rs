@@ -8,7 +8,7 @@ use super::filling::mean_of_copies;
 use super::{Recipe, Schedule, precision};
 use crate::error::{Error, Result};
 use crate::model::Side;
-use crate::model::load::{Standing, Witness, loads};
+use crate::model::load::{RunLoads, Standing, loads};
 use crate::model::parameters::Coverage;
 use crate::store::run::{RunDirectory, read_job};
 use crate::trace::{Job, Platform, Profile, ProfileRow, Role, RunJob, Task, Work};
@@ -44,7 +44,7 @@ impl<'a> Measured<'a> {
     }
 
     /// What a model may learn from besides the profile. Applications stay out here too.
-    pub fn witnesses(&self) -> Vec<Witness> {
+    pub fn run_loads(&self) -> Vec<RunLoads> {
         let schedule = Schedule::of(self.directory);
         let witness = |(record, job): &(&RunJob, Job)| {
             let step = schedule.step(&record.name)?;
@@ -61,7 +61,7 @@ impl<'a> Measured<'a> {
                 }
                 _ => return None,
             };
-            Some(Witness { name: record.name.clone(), standing, loads: loads(job) })
+            Some(RunLoads { name: record.name.clone(), standing, loads: loads(job) })
         };
         self.jobs.iter().filter_map(witness).collect()
     }
@@ -109,8 +109,8 @@ impl<'a> Measured<'a> {
             |(record, job): &(&RunJob, Job)| Some((record.name.clone(), outside_tasks(job)?));
         let job_startups = self.benchmarks().filter_map(startup).collect();
         let coverage = Coverage::of(self.benchmarks().map(|(_, job)| job));
-        let (profile, witnesses) = (self.profile(), self.witnesses());
-        Ok(Side { platform: self.platform(), profile, job_startups, coverage, witnesses })
+        let (profile, run_loads) = (self.profile(), self.run_loads());
+        Ok(Side { platform: self.platform(), profile, job_startups, coverage, run_loads })
     }
 }
 

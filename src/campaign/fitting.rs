@@ -77,12 +77,12 @@ fn add_samples(side: &mut Side, path: &Path) -> Result<()> {
         return Err(Error::input(format!("it did not run on platform `{name}` ({differences})"))
             .remedy("give --samples the source's run, and then the target's"));
     }
-    let mut samples = measured.witnesses();
+    let mut samples = measured.run_loads();
     samples.retain(|it| matches!(it.standing, Standing::Sample(_)));
     if samples.is_empty() {
         return Err(Error::input("it holds no sample").remedy("make one by `bakeoff run --sample`"));
     }
-    side.witnesses.extend(samples);
+    side.run_loads.extend(samples);
     Ok(())
 }
 

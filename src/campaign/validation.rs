@@ -8,6 +8,7 @@ use crate::spec::experiment::Experiment;
 use crate::store;
 use crate::store::sources::read_paths;
 use crate::trace::{Job, Status, TaskKind, Workload};
+use crate::units::Seconds;
 
 /// `path` is a table of pairs, or a directory that holds one.
 pub fn of_path(path: &Path) -> Result<Validation> {
@@ -35,7 +36,8 @@ fn table_in(directory: &Path) -> Option<PathBuf> {
 pub fn of_replays(path: &Path, min_maps: usize) -> Result<Validation> {
     let Workload { platform, workers, jobs } = read_paths(&[path.to_owned()])?;
     let is_wanted = |job: &Job| {
-        job.status == Status::Succeeded && job.tasks_of(TaskKind::Map).count() >= min_maps
+        job.status == Status::Succeeded
+            && job.tasks().count() - job.tasks_of(TaskKind::Reduce).count() >= min_maps
     };
     let cases = jobs.into_iter().filter(is_wanted).filter_map(|job| {
         let (name, measured) = (job.id.clone(), job.duration().filter(|time| time.0 > 0.0)?);
@@ -51,14 +53,20 @@ pub fn of_replays(path: &Path, min_maps: usize) -> Result<Validation> {
     }
 }
 
+/// `None` unless every job succeeded.
+fn makespan(jobs: &[Job]) -> Option<Seconds> {
+    let (first, last) =
+        (jobs.iter().map(|job| job.submitted).min()??, jobs.iter().map(|job| job.finished).max()??);
+    jobs.iter().all(|job| job.status == Status::Succeeded).then(|| last - first)
+}
+
 fn predict_pair(pair: Pair) -> Result<Case> {
     let Pair { name, source, target, target_duration, model, change } = pair;
     let measured = match (target, target_duration) {
         (Some(target), stated) if stated.is_none() || target.exists() => {
             let jobs = read_paths(std::slice::from_ref(&target))?.jobs;
-            let only =
-                jobs.first().filter(|job| jobs.len() == 1 && job.status == Status::Succeeded);
-            let measured = only.and_then(Job::duration).filter(|time| time.0 > 0.0);
+            let is_comparable = jobs.len() == 1 || change.counts_nodes;
+            let measured = makespan(&jobs).filter(|time| is_comparable && time.0 > 0.0);
             measured.ok_or_else(|| {
                 Error::input("it is not the history of one successful job").in_file(&target)
             })?

@@ -1,12 +1,13 @@
 //! When each job is submitted, and to which queue.
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::scenario::Scenario;
 use super::{Request, warnings};
 use crate::error::Result;
 use crate::history::settings::SUBMITTED_BY_BAKEOFF;
-use crate::sim::JobPlan;
+use crate::sim::{JobPlan, Scheduler};
 use crate::trace::Job;
 use crate::units::Seconds;
 use crate::warning::{Warning, WarningKind};
@@ -17,12 +18,10 @@ const USUAL_GAP: Seconds = Seconds(10.0);
 impl Scenario<'_> {
     /// Gives each job its queue, its start and the jobs that it follows.
     pub(super) fn arrange(&mut self, request: &Request) -> Result<()> {
-        let mut queues = indexmap::IndexSet::new();
-        for (entry, plan) in self.entries.iter().zip(&mut self.plan) {
-            let queue =
-                entry.line.and_then(|line| line.queue.as_deref()).or(entry.job.queue.as_deref());
-            plan.queue = queues.insert_full(queue.unwrap_or("default")).0 as u32;
-        }
+        let named = self.entries.iter().map(|entry| {
+            entry.line.and_then(|line| line.queue.as_deref()).or(entry.job.queue.as_deref())
+        });
+        let queues = assign_queues(self.plan.iter_mut().zip(named));
         let weight =
             |queue: &&str| request.night.and_then(|night| night.queues.get(*queue).copied());
         self.cluster.queues = queues.iter().map(|queue| weight(queue).unwrap_or(1.0)).collect();
@@ -41,6 +40,26 @@ impl Scenario<'_> {
             plan.after = after;
         }
         Ok(())
+    }
+}
+
+/// Gives each plan the index of its queue among those that are returned.
+pub(super) fn assign_queues<'a, 'p>(
+    plans: impl Iterator<Item = (&'p mut JobPlan, Option<&'a str>)>,
+) -> IndexSet<&'a str> {
+    let mut queues = IndexSet::new();
+    for (plan, queue) in plans {
+        plan.queue = queues.insert_full(queue.unwrap_or("default")).0 as u32;
+    }
+    queues
+}
+
+pub(super) fn recorded_scheduler<'a>(mut jobs: impl Iterator<Item = &'a Job>) -> Scheduler {
+    let keys = ["yarn.resourcemanager.scheduler.class", "mapreduce.jobtracker.taskscheduler"];
+    match jobs.find_map(|job| keys.iter().find_map(|key| job.settings.get(*key))) {
+        Some(class) if class.contains("Fair") => Scheduler::Fair,
+        Some(class) if class.contains("Capacity") => Scheduler::Capacity,
+        _ => Scheduler::Fifo,
     }
 }
 

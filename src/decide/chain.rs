@@ -138,7 +138,7 @@ pub fn predict(
         .hypot(scale.ln() * smaller_scale.map_or(PER_DATA_ASSUMED, |_| PER_DATA_FITTED))
         .hypot(more_nodes.ln() * PER_NODES)
         .hypot(if is_elsewhere { OTHER_NODES } else { 0.0 });
-    let estimate = |time| Estimate::new(time, time, doubt);
+    let estimate = |time| Estimate::new(time, doubt);
     let makespan = estimate(forecast.rounds.iter().map(|(time, _)| *time).sum());
     let jobs = workload.jobs.iter().zip(rounds).zip(forecast.rounds).map(
         |((job, fit), (time, bounds))| JobPrediction {

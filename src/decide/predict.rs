@@ -3,12 +3,13 @@
 use serde::Serialize;
 
 use super::cost::{Cost, cost};
+use super::learning::Learning;
 use super::request::{MAX_NODES, Request, within};
 use super::scenario::Scenario;
 use super::uncertainty::{Doubt, Estimate};
 use crate::error::{Error, Result};
-use crate::sim::learn::{Basis, Slots};
-use crate::sim::{self, Bounds, Scheduler, Span};
+use crate::sim::bind::{Basis, Slots};
+use crate::sim::{self, Bounds, Scheduler, Span, engines};
 use crate::trace::Workload;
 use crate::units::Seconds;
 use crate::warning::Warning;
@@ -39,6 +40,8 @@ pub struct JobPrediction {
     /// From submission to finish.
     #[serde(flatten)]
     pub time: Estimate,
+    /// For Spark, the most executors at once.
+    pub executors: Option<u32>,
     /// For the job alone on the cluster.
     pub bounds: Bounds,
     /// From the start of the workload.
@@ -52,26 +55,35 @@ pub struct JobPrediction {
 }
 
 pub fn predict(workload: &Workload, request: &Request) -> Result<Prediction> {
-    let mut scenario = Scenario::new(workload, request, request.nodes.is_some())?;
+    predict_from(&Learning::of(workload), request)
+}
+
+/// For several questions about one workload.
+pub fn predict_from(learning: &Learning, request: &Request) -> Result<Prediction> {
+    let mut scenario = Scenario::new(learning, request, request.nodes.is_some())?;
     let nodes = nodes_asked_for(&scenario, request)?;
     let times = scenario.times(nodes).map_err(|job| no_room(&scenario, nodes, job))?;
-    let (cluster, plan) = (scenario.cluster_of(nodes), scenario.variant(0, None));
+    let cluster = scenario.cluster.of_size(nodes);
+    let sized = engines::sized_for(&scenario.plan, &cluster);
+    let plan = scenario.variant(&sized, 0, None);
     let jobs =
-        scenario.entries.iter().zip(plan.iter()).zip(times.jobs).map(|((entry, plan), times)| {
+        scenario.entries.iter().zip(plan.iter()).zip(&times.jobs).map(|((entry, plan), times)| {
             JobPrediction {
                 id: entry.job.id.clone(),
                 name: entry.line.map(|line| line.name.clone()).or(entry.job.name.clone()),
                 time: times.time,
+                executors: plan.engine.spark().map(|it| it.planned_executors()),
                 bounds: sim::bounds(plan, &cluster),
                 finish: times.finish,
                 deadline: entry.deadline(),
                 measured: entry.job.duration(),
-                doubt: entry.doubt.on_nodes(Some(nodes).zip(scenario.observed_nodes)),
+                doubt: times.doubt,
             }
         });
     let jobs = jobs.collect();
     drop(plan);
-    scenario.warnings.extend(super::warnings::about_size(&scenario, nodes));
+    drop(sized);
+    scenario.warnings.extend(super::warnings::about_times(&scenario, nodes, Some(&times)));
     Ok(Prediction {
         kind: "predicted",
         platform: scenario.platform_name().to_owned(),
@@ -92,26 +104,35 @@ pub fn predict(workload: &Workload, request: &Request) -> Result<Prediction> {
 
 /// Every attempt of the first replay behind [`predict`]; `Span::job` indexes its jobs.
 pub fn timeline(workload: &Workload, request: &Request) -> Result<Vec<Span>> {
-    let scenario = Scenario::new(workload, request, request.nodes.is_some())?;
+    timeline_from(&Learning::of(workload), request)
+}
+
+pub fn timeline_from(learning: &Learning, request: &Request) -> Result<Vec<Span>> {
+    let scenario = Scenario::new(learning, request, request.nodes.is_some())?;
     let nodes = nodes_asked_for(&scenario, request)?;
-    sim::timeline(&scenario.variant(0, None), &scenario.cluster_of(nodes), 0)
+    let cluster = scenario.cluster.of_size(nodes);
+    let sized = engines::sized_for(&scenario.plan, &cluster);
+    sim::timeline(&scenario.variant(&sized, 0, None), &cluster, 0)
         .map_err(|job| no_room(&scenario, nodes, job))
 }
 
 fn nodes_asked_for(scenario: &Scenario, request: &Request) -> Result<u32> {
-    let for_executors =
-        request.executors.filter(|_| request.slots.is_none()).and(scenario.nodes_for_executors());
     if let Some((nodes, needed)) =
-        request.nodes.zip(for_executors).filter(|(has, needs)| has < needs)
+        request.nodes.zip(scenario.nodes_for_executors(false)).filter(|(has, needs)| has < needs)
     {
         return Err(Error::input(format!(
             "the executors need {needed} nodes, and there are {nodes}"
         ))
         .remedy("leave out --nodes, or ask for fewer executors"));
     }
-    let nodes = request.nodes.or(for_executors).or(scenario.observed_nodes).ok_or_else(|| {
-        Error::input("the workload does not say how many nodes it ran on").remedy("give --nodes")
-    })?;
+    let nodes = request
+        .nodes
+        .or(scenario.nodes_for_executors(true))
+        .or(scenario.observed_nodes)
+        .ok_or_else(|| {
+            Error::input("the workload does not say how many nodes it ran on")
+                .remedy("give --nodes")
+        })?;
     within("nodes", Some(nodes), 1..=MAX_NODES)?;
     Ok(nodes)
 }

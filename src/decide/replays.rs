@@ -1,14 +1,18 @@
-//! Replays a scenario several times, and turns the outcomes into estimates with intervals.
+//! Replays a scenario several times: as learnt, with other luck, with slower and faster tasks, and
+//! under the other explanations of what its history leaves open.
 
 use std::borrow::Cow;
 
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::scenario::Scenario;
-use super::uncertainty::Estimate;
-use crate::sim::{self, Cluster, JobPlan, Replay, what_if};
-use crate::stats::{mean, median, seeded, std_dev};
+use super::intervals::Outcomes;
+pub(super) use super::intervals::Times;
+use super::scenario::{Entry, Scenario};
+use super::uncertainty::{Doubt, Z_90};
+use crate::sim::engines::{self, spark};
+use crate::sim::{self, Chance, JobPlan, Replay, what_if};
+use crate::stats::seeded;
 use crate::units::Seconds;
 
 /// Replays are repeated until they have run about this many tasks: chance matters most to small
@@ -17,35 +21,58 @@ const TASK_BUDGET: usize = 30_000;
 const MOST_REPLAYS: usize = 48;
 /// Where keys hash matters far more than when heartbeats fall.
 const MOST_REHASHED_REPLAYS: usize = 200;
-/// Fewer varied replays than this tell less than the rule of thumb in `luck_by_rule`.
+/// Fewer varied replays than this tell less than a rule of thumb.
 const FEWEST_VARIED: usize = 8;
 /// How far, as a logarithm, a task's learnt fixed cost may be off.
 const FIXED_COST_DOUBT: f64 = 0.15;
 
-pub(super) struct Times {
-    pub makespan: Estimate,
-    pub jobs: Vec<JobTimes>,
-    pub task_events: u64,
+/// Something that one history cannot tell, and that the estimate takes one side on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OtherExplanation {
+    /// Tasks waited for their shuffle one by one, and not for what their node can fetch.
+    WaitingByTask,
+    /// The nodes have the memory for more executors than they were seen with, but not the cores.
+    NoSpareCores,
 }
 
-pub(super) struct JobTimes {
-    pub time: Estimate,
-    pub finish: Estimate,
+impl OtherExplanation {
+    /// `None` if it makes no difference to the plan.
+    fn plan(self, sized: &[JobPlan], nodes: u32) -> Option<Vec<JobPlan>> {
+        sized.iter().find_map(|job| job.engine.spark())?;
+        let suppose = match self {
+            Self::WaitingByTask => spark::wait_by_task,
+            Self::NoSpareCores => spark::keep_to_seen_crowding,
+        };
+        let mut plan = sized.to_vec();
+        let changed =
+            plan.iter_mut().map(|job| suppose(job, nodes)).filter(|&changed| changed).count();
+        (changed > 0).then_some(plan)
+    }
+}
+
+enum Kind<'a> {
+    Plain,
+    /// Fixed costs are this many standard deviations from what was learnt.
+    Varied(f64),
+    /// Each job is slower by this many standard deviations of its doubt.
+    Stretched(f64),
+    Explained(&'a [JobPlan]),
 }
 
 impl Scenario<'_> {
-    pub(super) fn cluster_of(&self, nodes: u32) -> Cluster {
-        Cluster { nodes, ..self.cluster.clone() }
-    }
-
     fn repartitions(&self) -> bool {
         self.entries.iter().any(|entry| entry.reduces.is_some())
     }
 
     /// The plan of one replay. With `z`, tasks have another run's luck, and their fixed costs are
     /// that many standard deviations from what was learnt.
-    pub(super) fn variant(&self, seed: u64, z: Option<f64>) -> Cow<'_, [JobPlan]> {
-        let mut plan = Cow::from(&self.plan);
+    pub(super) fn variant<'p>(
+        &self,
+        plan: &'p [JobPlan],
+        seed: u64,
+        z: Option<f64>,
+    ) -> Cow<'p, [JobPlan]> {
+        let mut plan = Cow::from(plan);
         if z.is_none() && !self.repartitions() {
             return plan;
         }
@@ -62,104 +89,80 @@ impl Scenario<'_> {
         plan
     }
 
-    /// Fails with the index of a job that finds no room on so few nodes.
-    pub(super) fn times(&self, nodes: u32) -> Result<Times, usize> {
-        let cluster = self.cluster_of(nodes);
+    /// How many replays to make as learnt, and how many with other luck.
+    fn counts(&self) -> (usize, usize) {
         let most = if self.repartitions() { MOST_REHASHED_REPLAYS } else { MOST_REPLAYS };
         let affordable = (TASK_BUDGET / self.task_count()).min(most);
-        let is_chancy = cluster.heartbeat > Seconds::ZERO || self.repartitions();
+        let is_chancy = self.cluster.heartbeat > Seconds::ZERO || self.repartitions();
         let asked = self.replays.map(|count| count as usize);
-        let plain = asked.unwrap_or(if is_chancy { affordable.max(1) } else { 1 });
         let varied = match asked.unwrap_or(affordable) {
             enough @ FEWEST_VARIED.. => enough,
             1.. if asked.is_none() && self.repartitions() => FEWEST_VARIED,
             _ => 0,
         };
-        let replay = |index: usize| {
-            let z = index
-                .checked_sub(plain)
-                .map(|nth| Normal::standard().inverse_cdf((nth as f64 + 0.5) / varied as f64));
-            sim::replay(&self.variant(index as u64, z), &cluster, index as u64)
-        };
-        let replays: Vec<_> = (0..plain + varied).into_par_iter().map(replay).collect();
-        let replays: Vec<Replay> = replays.into_iter().collect::<Result<_, _>>()?;
-        Ok(self.summary(nodes, &replays[..plain], &replays[plain..]))
+        (asked.unwrap_or(if is_chancy { affordable.max(1) } else { 1 }), varied)
     }
 
-    fn summary(&self, nodes: u32, plain: &[Replay], varied: &[Replay]) -> Times {
-        type Reading<'r> = &'r dyn Fn(&Replay) -> Seconds;
-        let read = |replays: &[Replay], value: Reading| {
-            replays.iter().map(|it| value(it).0).collect::<Vec<_>>()
+    /// Fails with the index of a job that finds no room on so few nodes.
+    pub(super) fn times(&self, nodes: u32) -> Result<Times, usize> {
+        let cluster = self.cluster.of_size(nodes);
+        let sized = engines::sized_for(&self.plan, &cluster);
+        let doubt = |(entry, job): (&Entry, &JobPlan)| {
+            let executors =
+                job.engine.spark().map(|it| (it.planned_executors(), it.recorded_executors()));
+            entry.doubt.at_size(executors.or(Some(nodes).zip(self.observed_nodes)))
         };
-        // Heavy keys that collide give times a long tail, and an interval is centred on the median.
-        let centre = if self.repartitions() { median } else { mean };
-        let central = |value: Reading| Seconds(centre(&read(plain, value)));
-        let estimate = |value: Reading, since: Seconds, doubt: f64, job: usize| {
-            let estimate = central(value);
-            let luck = if varied.is_empty() {
-                luck_by_rule(&self.plan[job])
-            } else {
-                Seconds(std_dev(&read(varied, value)))
+        let doubts: Vec<Doubt> = self.entries.iter().zip(sized.iter()).map(doubt).collect();
+
+        // Where nothing waits for the clock, every time grows in proportion, and needs no replay.
+        let mut stretches = Vec::new();
+        if sized.iter().any(JobPlan::waits_for_the_clock) {
+            stretches.extend([-Z_90, Z_90]);
+            stretches.extend(Some(self.farthest_z).filter(|&z| z > Z_90));
+        }
+        let explanations = [OtherExplanation::WaitingByTask, OtherExplanation::NoSpareCores];
+        let explained =
+            explanations.into_iter().filter_map(|it| Some((it, it.plan(&sized, nodes)?)));
+        let (explanations, other_plans): (Vec<_>, Vec<_>) = explained.unzip();
+        let (plain, varied) = self.counts();
+        let luck = |nth: usize| Normal::standard().inverse_cdf((nth as f64 + 0.5) / varied as f64);
+        // The last two kinds are compared with the first replay, so they have its seed.
+        let kinds = (0..plain)
+            .map(|seed| (seed, Kind::Plain))
+            .chain((0..varied).map(|nth| (plain + nth, Kind::Varied(luck(nth)))))
+            .chain(stretches.iter().map(|&z| (0, Kind::Stretched(z))))
+            .chain(other_plans.iter().map(|plan| (0, Kind::Explained(plan))));
+        let replay = |(seed, kind): (usize, Kind)| {
+            let (seed, mut stretches) = (seed as u64, Vec::new());
+            let (plan, z) = match kind {
+                Kind::Plain => (&*sized, None),
+                Kind::Varied(z) => (&*sized, Some(z)),
+                Kind::Stretched(z) => {
+                    stretches.extend(doubts.iter().map(|doubt| (z * doubt.total()).exp()));
+                    (&*sized, None)
+                }
+                Kind::Explained(plan) => (plan, None),
             };
-            let exposed = (estimate - since).max(Seconds(1e-9));
-            Estimate::new(estimate, exposed, doubt.hypot((luck / exposed).min(1.0)))
+            sim::replay(
+                &self.variant(plan, seed, z),
+                &cluster,
+                Chance { seed, stretches: &stretches },
+            )
         };
-        let count = self.plan.len();
-        let spans: Vec<_> = (0..count)
-            .map(|job| (central(&|it| it.spans[job].0), central(&|it| it.spans[job].1)))
-            .collect();
-        let doubts: Vec<f64> = self
-            .entries
-            .iter()
-            .map(|it| it.doubt.on_nodes(Some(nodes).zip(self.observed_nodes)).total())
-            .collect();
-        let stretches = self.busy_stretches(&spans, &doubts);
-        let jobs = (0..count).map(|job| JobTimes {
-            time: estimate(
-                &|it| it.spans[job].1 - it.spans[job].0,
-                Seconds::ZERO,
-                doubts[job],
-                job,
-            ),
-            finish: estimate(&|it| it.spans[job].1, stretches[job].0, stretches[job].1, job),
-        });
-        let last = (0..count).max_by(|&a, &b| spans[a].1.0.total_cmp(&spans[b].1.0)).unwrap_or(0);
-        let end = |replay: &Replay| {
-            replay.spans.iter().map(|span| span.1).fold(Seconds::ZERO, Seconds::max)
+        let replays: Vec<_> = Vec::from_iter(kinds).into_par_iter().map(replay).collect();
+        let replays: Vec<Replay> = replays.into_iter().collect::<Result<_, _>>()?;
+        let (plain, rest) = replays.split_at(plain);
+        let (varied, rest) = rest.split_at(varied);
+        let (stretched, explained) = rest.split_at(stretches.len());
+        let outcomes = Outcomes {
+            plan: &sized,
+            doubts,
+            plain,
+            varied,
+            stretched: stretches.into_iter().zip(stretched).collect(),
+            explained: explanations.into_iter().zip(explained).collect(),
+            has_long_tail: self.repartitions(),
         };
-        Times {
-            makespan: estimate(&end, stretches[last].0, stretches[last].1, last),
-            jobs: jobs.collect(),
-            task_events: plain.iter().chain(varied).map(|replay| replay.task_events).sum(),
-        }
+        Ok(outcomes.times(replays.iter().map(|replay| replay.task_events).sum()))
     }
-
-    /// For each job, when the cluster was last idle before it, and the mean doubt of the work
-    /// since. An error cannot reach a job's finish from before an idle spell.
-    fn busy_stretches(&self, spans: &[(Seconds, Seconds)], doubts: &[f64]) -> Vec<(Seconds, f64)> {
-        let mut order: Vec<usize> = (0..spans.len()).collect();
-        order.sort_by(|&a, &b| spans[a].0.0.total_cmp(&spans[b].0.0));
-        let mut stretches = vec![(Seconds::ZERO, 0.0); spans.len()];
-        let (mut since, mut until, mut weighted, mut weight) =
-            (Seconds::ZERO, Seconds::ZERO, 0.0, 0.0);
-        for job in order {
-            let (submitted, finished) = spans[job];
-            if submitted > until && self.plan[job].after.is_empty() {
-                (since, weighted, weight) = (submitted, 0.0, 0.0);
-            }
-            until = until.max(finished);
-            let time = (finished - submitted).0.max(1e-9);
-            weighted += doubts[job] * time;
-            weight += time;
-            stretches[job] = (since, weighted / weight);
-        }
-        stretches
-    }
-}
-
-/// In a large workload luck averages out, except in the task that each stage waits for last.
-fn luck_by_rule(job: &JobPlan) -> Seconds {
-    Seconds(
-        job.stages.iter().map(|stage| stage.longest().0 * stage.variation).fold(0.0, f64::hypot),
-    )
 }

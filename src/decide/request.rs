@@ -4,7 +4,7 @@ use super::prices::PriceList;
 use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::sim::Scheduler;
-use crate::sim::learn::Slots;
+use crate::sim::bind::Slots;
 use crate::spec::night::Night;
 use crate::trace::Platform;
 use crate::units::{Bytes, Seconds};

@@ -1,15 +1,19 @@
-//! A workload made ready to replay on any number of nodes: learnt once, asked many times.
+//! A workload's plan bound to one kind of node, ready to replay on any number of them.
 
+use super::arrivals::recorded_scheduler;
+use super::learning::Learning;
 use super::request::{MAX_TASKS, Request, check_changes};
+use super::self_check::Miss;
 use super::uncertainty::Doubt;
 use super::{prices, warnings};
 use crate::error::{Error, Result};
-use crate::model::Model;
-use crate::sim::learn::{self, Basis, Executors, Learnt, Retiming, Target, Transfer};
-use crate::sim::{Cluster, JobPlan, Room, Scheduler, what_if};
+use crate::sim::bind::{Basis, Nodes, Speed, Target, bind};
+use crate::sim::engines::{EnginePlan, spark};
+use crate::sim::learn::LearntJob;
+use crate::sim::{Cluster, JobPlan, Resources, what_if};
 use crate::spec::night::NightJob;
-use crate::trace::{Engine, Job, Platform, Work, Workload};
-use crate::units::Seconds;
+use crate::trace::{Engine, Job, Platform, Workload};
+use crate::units::{Bytes, Seconds};
 use crate::warning::Warning;
 
 pub struct Scenario<'a> {
@@ -23,6 +27,8 @@ pub struct Scenario<'a> {
     /// The number of nodes that the jobs ran on.
     pub observed_nodes: Option<u32>,
     pub replays: Option<u32>,
+    /// The most standard deviations above an estimate at which it will be read.
+    pub farthest_z: f64,
     pub warnings: Vec<Warning>,
 }
 
@@ -36,7 +42,32 @@ pub struct Entry<'a> {
     pub doubt: Doubt,
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    /// Also gives the job's plan the slow start that is asked for.
+    fn new(
+        job: &'a Job,
+        line: Option<&'a NightJob>,
+        request: &Request,
+        mut doubt: Doubt,
+        plan: &mut JobPlan,
+    ) -> Result<Self> {
+        let slow_start = line.and_then(|it| it.slow_start).or(request.slow_start);
+        let scale =
+            line.and_then(|it| it.scale_data).unwrap_or(1.0) * request.scale_data.unwrap_or(1.0);
+        let reduces = line.and_then(|it| it.reduces).or(request.reduces);
+        check_changes(reduces, Some(scale), slow_start)
+            .map_err(|error| error.at(line.map_or(&job.id, |it| &it.name)))?;
+        let had = plan.reduces().map(|stage| stage.tasks.len() as u32);
+        let reduces = reduces.filter(|&count| had.is_some_and(|had| had != count));
+        let mut starts_otherwise = false;
+        if let (EnginePlan::MapReduce(rules), Some(slow_start)) = (&mut plan.engine, slow_start) {
+            starts_otherwise = had.is_some() && slow_start != rules.slow_start;
+            rules.slow_start = slow_start;
+        }
+        doubt.add_changes(reduces.zip(had), scale, starts_otherwise, request);
+        Ok(Self { job, line, reduces, scale, doubt })
+    }
+
     /// From the start of the night.
     pub fn deadline(&self) -> Option<Seconds> {
         Some(self.line?.deadline?.0)
@@ -48,78 +79,72 @@ impl Entry<'_> {
 }
 
 impl<'a> Scenario<'a> {
-    /// With `resized`, Spark's executors fill the nodes unless the request gives their number.
-    pub fn new(workload: &'a Workload, request: &Request<'a>, resized: bool) -> Result<Self> {
+    /// With `resized`, Spark's applications get their share of the nodes, unless the request gives
+    /// the number of their executors.
+    pub fn new(learning: &'a Learning, request: &Request<'a>, resized: bool) -> Result<Self> {
+        let workload = learning.workload;
         request.check()?;
         if let Some(model) = request.model {
             model.check_source(workload)?;
         }
-        let (jobs, lines) = chosen_jobs(workload, request)?;
+        let lines = submissions(workload, request)?;
         let described = |platform| prices::described(platform, request.prices);
-        let source = workload.platform.as_ref().map(described);
+        let own = workload.platform.as_ref().map(described);
         let elsewhere = request.cluster.or(request.model.map(|model| &model.target)).map(described);
         let is_elsewhere = request.model.is_some()
             || elsewhere
                 .as_ref()
-                .is_some_and(|it| source.as_ref().is_none_or(|own| own.hardware != it.hardware));
-        let platform = elsewhere.or(source.clone());
-        let learnt = learn_jobs(
-            &jobs,
-            request,
-            resized,
-            Target {
-                source: source.as_ref(),
-                platform: platform.as_ref(),
-                is_elsewhere,
-                ..Target::default()
-            },
-        );
-        let warnings = warnings::about(workload, &jobs, request, &learnt, is_elsewhere);
-        let Learnt { jobs: plans, nodes, heartbeat, basis, executors, .. } = learnt;
+                .is_some_and(|it| own.as_ref().is_none_or(|own| own.hardware != it.hardware));
+        let platform = elsewhere.or(own.clone());
+        let checked =
+            learning.plan(own.as_ref(), request.model.map(|model| &model.source).or(own.as_ref()));
+        let learnt: Vec<&LearntJob> =
+            lines.iter().map(|&(job, _)| &checked.plan.jobs[job]).collect();
 
+        let speed = request.model.map(|model| model as &dyn Speed);
+        let sharing = request.cluster.map(|platform| platform.sharing).unwrap_or_default();
+        let target = Target {
+            source: own.as_ref(),
+            nodes: &[Nodes { platform: platform.as_ref(), is_elsewhere, speed }],
+            slots: request.slots,
+            map_memory: request.map_memory.or(sharing.map_memory),
+            reduce_memory: request.reduce_memory.or(sharing.reduce_memory),
+        };
+        let mut bound = bind(&checked.plan, &learnt, &target);
+        let jobs: Vec<usize> = lines.iter().map(|line| line.0).collect();
+        let warnings =
+            warnings::about(workload, request, (&checked, &jobs), &bound, &target.nodes[0]);
+
+        let mut entries = Vec::with_capacity(lines.len());
+        for (&(index, line), plan) in lines.iter().zip(&mut bound.jobs) {
+            let job = &workload.jobs[index];
+            let mut doubt = Doubt::of(job, request, is_elsewhere, bound.basis);
+            doubt.replay = checked.misses[index].as_ref().map_or(0.0, Miss::size);
+            entries.push(Entry::new(job, line, request, doubt, plan)?);
+        }
         let scheduler = request.scheduler.or(request.night.and_then(|night| night.scheduler));
-        let hardware = platform.as_ref().map(|it| &it.hardware);
-        let measured_rate = request.model.and_then(|model| model.target.hardware.network_rate);
         let cluster = Cluster {
-            scheduler: scheduler.unwrap_or_else(|| recorded_scheduler(&jobs)),
-            heartbeat,
-            disk_rate: hardware.and_then(|it| it.disk_rate).filter(|rate| rate.0 > 0.0),
-            network_rate: hardware
-                .and_then(|it| it.network_rate)
-                .or(measured_rate)
-                .filter(|rate| rate.0 > 0.0),
+            types: bound.types,
+            scheduler: scheduler.unwrap_or_else(|| recorded_scheduler(workload.jobs.iter())),
+            heartbeat: checked.plan.heartbeat,
             fabric: platform.as_ref().map(|it| it.fabric).unwrap_or_default(),
             ..Cluster::default()
         };
-        let observed_nodes = workload.workers.or(nodes);
-        let mut plan = match request.night {
-            None => plans,
-            Some(_) => lines.iter().map(|&(job, _)| plans[job].clone()).collect(),
+        let mut scenario = Self {
+            entries,
+            plan: bound.jobs,
+            cluster,
+            platform,
+            basis: bound.basis,
+            observed_nodes: workload.workers.or(checked.plan.nodes()),
+            replays: request.replays,
+            farthest_z: 0.0,
+            warnings,
         };
-        let mut entries = Vec::with_capacity(plan.len());
-        for (&(index, line), plan) in lines.iter().zip(&mut plan) {
-            let job = jobs[index];
-            let slow_start = line.and_then(|it| it.slow_start).or(request.slow_start);
-            let scale = line.and_then(|it| it.scale_data).unwrap_or(1.0)
-                * request.scale_data.unwrap_or(1.0);
-            let reduces = line.and_then(|it| it.reduces).or(request.reduces);
-            check_changes(reduces, Some(scale), slow_start)
-                .map_err(|error| error.at(line.map_or(&job.id, |it| &it.name)))?;
-            let had = plan.reduces().map(|stage| stage.tasks.len() as u32);
-            let reduces = reduces.filter(|&count| had.is_some_and(|had| had != count));
-            let new_slow_start = slow_start.filter(|&it| had.is_some() && it != plan.slow_start);
-            plan.slow_start = slow_start.unwrap_or(plan.slow_start);
-            let mut doubt = Doubt::of(job, request, is_elsewhere, basis);
-            doubt.add_changes(reduces.zip(had), scale, new_slow_start.is_some(), request);
-            doubt.executors = request.executors.zip(executors[index]);
-            entries.push(Entry { job, line, reduces, scale, doubt });
-        }
-        let replays = request.replays;
-        let mut scenario =
-            Self { entries, plan, cluster, platform, basis, observed_nodes, replays, warnings };
         scenario.scale_data()?;
         scenario.arrange(request)?;
-        scenario.check_containers()?;
+        scenario.allot_executors(&learnt, request, resized || is_elsewhere);
+        scenario.check_containers(&checked.plan.custom_resources)?;
         Ok(scenario)
     }
 
@@ -143,32 +168,27 @@ impl<'a> Scenario<'a> {
         Ok(())
     }
 
-    fn check_containers(&self) -> Result<()> {
+    fn check_containers(&self, custom_resources: &[String]) -> Result<()> {
+        let node = self.cluster.usual_capacity();
         for (entry, plan) in self.entries.iter().zip(&self.plan) {
-            let rooms = plan.stages.iter().map(|stage| stage.room).chain([plan.master]);
-            if let Some(room) = rooms.into_iter().find(|room| !Room::NODE.holds(*room)) {
-                let error = if room.reduce_slots > 0 {
-                    Error::input("it has reduces, and the nodes have no reduce slots")
-                        .remedy("give --slots a second number above 0")
-                } else {
-                    Error::input("one of its containers is larger than a whole node")
-                        .remedy("choose larger nodes, or smaller containers with --map-memory and --reduce-memory")
-                };
-                return Err(error.at(entry.label()));
+            let mut containers =
+                plan.stages.iter().map(|stage| stage.container).chain([plan.master]);
+            if let Some(container) = containers.find(|container| !node.holds(*container)) {
+                return Err(
+                    too_large(entry.job, container, node, custom_resources).at(entry.label())
+                );
             }
         }
         Ok(())
     }
 
-    /// The fewest nodes that hold the executors asked for, and their master.
-    pub fn nodes_for_executors(&self) -> Option<u32> {
-        let needed = self.plan.iter().filter_map(|plan| {
-            let executors = plan.executors?;
-            let beside_master = Room::NODE.less(plan.master).count(executors.room);
-            let elsewhere = executors.most?.saturating_sub(beside_master);
-            Some(1 + elsewhere.div_ceil(executors.room.per_node().max(1)))
-        });
-        needed.max()
+    /// The fewest nodes that hold the executors asked for, and their master. With `to_fill`, each
+    /// of their cores must also have a vCPU.
+    pub fn nodes_for_executors(&self, to_fill: bool) -> Option<u32> {
+        self.plan
+            .iter()
+            .filter_map(|job| spark::nodes_needed(job, &self.cluster.types[0], to_fill))
+            .max()
     }
 
     /// Tasks and masters, or a few more where reduces are replaced.
@@ -182,15 +202,44 @@ impl<'a> Scenario<'a> {
     }
 }
 
-type Lines<'a> = Vec<(usize, Option<&'a NightJob>)>;
+fn too_large(
+    job: &Job,
+    container: Resources,
+    node: Resources,
+    custom_resources: &[String],
+) -> Error {
+    if container.reduce_slots > node.reduce_slots {
+        return Error::input("it has reduces, and the nodes have no reduce slots")
+            .remedy("give --slots a second number above 0");
+    }
+    let mut custom = custom_resources.iter().zip(container.custom).zip(node.custom);
+    if let Some(((name, needed), offered)) = custom.find(|((_, needed), offered)| needed > offered)
+    {
+        return Error::input(format!(
+            "an executor needs {needed} of the resource `{name}`, and a node has {offered}"
+        ))
+        .remedy(
+            "choose other nodes, or state what they have under `node.resources` in their spec",
+        );
+    }
+    let (needed, offered) = match container.memory > node.memory {
+        true => (Bytes(container.memory).to_string(), Bytes(node.memory).to_string()),
+        false => (format!("{} vcores", container.vcores), node.vcores.to_string()),
+    };
+    Error::input(format!("one of its containers is larger than a whole node: it needs {needed}, and a node offers {offered}"))
+        .remedy(match job.engine {
+            Engine::Spark => "choose larger nodes",
+            _ => "choose larger nodes, or smaller containers with --map-memory and --reduce-memory",
+        })
+}
 
-/// The jobs to learn from, and for each submission its job's index among them.
-fn chosen_jobs<'a>(
-    workload: &'a Workload,
+/// For each submission, its job's index in the workload, and its line if there is a night.
+fn submissions<'a>(
+    workload: &Workload,
     request: &Request<'a>,
-) -> Result<(Vec<&'a Job>, Lines<'a>)> {
-    let jobs: Vec<&Job> = workload.jobs.iter().collect();
-    let ran = |job: &&Job| {
+) -> Result<Vec<(usize, Option<&'a NightJob>)>> {
+    let jobs = &workload.jobs;
+    let ran = |job: &Job| {
         job.tasks().any(|task| {
             task.work.is_some() || task.attempts.iter().any(|it| it.duration().is_some())
         })
@@ -206,8 +255,7 @@ fn chosen_jobs<'a>(
         .remedy("use --nodes"));
     }
     let Some(night) = request.night else {
-        let lines = (0..jobs.len()).map(|index| (index, None)).collect();
-        return Ok((jobs, lines));
+        return Ok((0..jobs.len()).map(|index| (index, None)).collect());
     };
     // Every job is learnt from, in the night or not: they are what the night's jobs ran beside.
     let places: rustc_hash::FxHashMap<&str, usize> =
@@ -218,43 +266,5 @@ fn chosen_jobs<'a>(
             .at(format_args!("the night's job `{}`", line.name))
             .remedy("check `run` and `histories`; `bakeoff inspect` lists the ids")),
     };
-    Ok((jobs, night.jobs.iter().map(line).collect::<Result<_>>()?))
-}
-
-fn learn_jobs(jobs: &[&Job], request: &Request, resized: bool, target: Target) -> Learnt {
-    let lines = request.model.map(Model::lines);
-    let job_startup = |time| lines.as_ref().map_or(time, |it| it.job_startup(time));
-    let work: &(dyn Fn(&Job) -> Retiming<'_> + Sync) = &|job| {
-        let mapping = request.model.map(|model| model.mapping_for(job));
-        Box::new(move |work: &Work| mapping.as_ref().map_or(*work, |it| it.work(job, work)))
-    };
-    let transfer = request.model.map(|model| Transfer {
-        from: &model.source,
-        to: &model.target,
-        work,
-        job_startup: &job_startup,
-    });
-    let sharing = request.cluster.map(|platform| platform.sharing).unwrap_or_default();
-    let filling =
-        if resized || target.is_elsewhere { Executors::FillNodes } else { Executors::AsRecorded };
-    learn::learn(
-        jobs,
-        &Target {
-            transfer,
-            slots: request.slots,
-            executors: request.executors.map_or(filling, Executors::Exactly),
-            map_memory: request.map_memory.or(sharing.map_memory),
-            reduce_memory: request.reduce_memory.or(sharing.reduce_memory),
-            ..target
-        },
-    )
-}
-
-fn recorded_scheduler(jobs: &[&Job]) -> Scheduler {
-    let keys = ["yarn.resourcemanager.scheduler.class", "mapreduce.jobtracker.taskscheduler"];
-    match jobs.iter().find_map(|job| keys.iter().find_map(|key| job.settings.get(*key))) {
-        Some(class) if class.contains("Fair") => Scheduler::Fair,
-        Some(class) if class.contains("Capacity") => Scheduler::Capacity,
-        _ => Scheduler::Fifo,
-    }
+    night.jobs.iter().map(line).collect()
 }

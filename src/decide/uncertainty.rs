@@ -5,13 +5,13 @@ use serde::Serialize;
 
 use super::Request;
 use crate::model::Model;
-use crate::sim::learn::Basis;
+use crate::sim::bind::Basis;
 use crate::stats::std_dev;
 use crate::trace::{Job, PhaseOrigin, Work};
 use crate::units::Seconds;
 
 /// The standard normal's 95th percentile, for an interval that holds 90%.
-const Z_90: f64 = 1.644_853_626_951_472_2;
+pub(super) const Z_90: f64 = 1.644_853_626_951_472_2;
 
 /// The simulator's own error on real jobs and the clusters that they ran on (`docs/accuracy.md`).
 const SIMULATOR: f64 = 0.03;
@@ -40,28 +40,76 @@ pub struct Estimate {
     pub low: Seconds,
     #[serde(rename = "high_s")]
     pub high: Seconds,
-    /// The part of the time that is work; waiting for a job's appointed start is certain.
     #[serde(skip)]
-    exposed: Seconds,
+    exposure: Exposure,
     #[serde(skip)]
     doubt: f64,
 }
 
+/// How much a time grows or shrinks when all work does, as a time that would grow in proportion.
+///
+/// Waiting for an appointed start is certain, so it can be less than the time itself. Queues that
+/// build up make it more.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Exposure {
+    pub down: Seconds,
+    pub up: Seconds,
+    /// Beyond the top of the 90% interval.
+    pub far_up: Seconds,
+}
+
+impl Exposure {
+    pub fn even(time: Seconds) -> Self {
+        Self { down: time, up: time, far_up: time }
+    }
+}
+
 impl Estimate {
-    pub(super) fn new(estimate: Seconds, exposed: Seconds, doubt: f64) -> Self {
-        let point =
-            Self { estimate, low: estimate, high: estimate, exposed: exposed.min(estimate), doubt };
+    /// For a time that is all work.
+    pub(super) fn new(estimate: Seconds, doubt: f64) -> Self {
+        Self::exposed(estimate, Exposure::even(estimate), doubt)
+    }
+
+    pub(super) fn exposed(estimate: Seconds, exposure: Exposure, doubt: f64) -> Self {
+        let point = Self { estimate, low: estimate, high: estimate, exposure, doubt };
         Self { low: point.at(-Z_90), high: point.at(Z_90), ..point }
     }
 
     /// Another estimate that is as doubtful.
     pub(super) fn moved_to(self, estimate: Seconds) -> Self {
-        Self::new(estimate, self.exposed * (estimate / self.estimate), self.doubt)
+        let (Exposure { down, up, far_up }, factor) = (self.exposure, estimate / self.estimate);
+        let exposure = Exposure { down: down * factor, up: up * factor, far_up: far_up * factor };
+        Self::exposed(estimate, exposure, self.doubt)
+    }
+
+    /// Widens one side for a doubt of its own, which would move the time by `shift`.
+    pub(super) fn allowing_for(self, shift: Seconds) -> Self {
+        let end = if shift.0 < 0.0 { self.low } else { self.high };
+        self.reaching(
+            self.estimate + Seconds((end - self.estimate).0.hypot(shift.0).copysign(shift.0)),
+        )
+    }
+
+    /// Widens the interval, if need be, until it holds this time.
+    pub(super) fn reaching(self, time: Seconds) -> Self {
+        let mut exposure = self.exposure;
+        let needed = |z: f64| (time - self.estimate) / (z * self.doubt).exp_m1();
+        if time < self.low {
+            exposure.down = needed(-Z_90);
+        } else if time > self.high {
+            (exposure.up, exposure.far_up) = (needed(Z_90), exposure.far_up.max(needed(Z_90)));
+        }
+        Self::exposed(self.estimate, exposure, self.doubt)
     }
 
     /// The time `z` standard deviations above the estimate.
     pub(super) fn at(&self, z: f64) -> Seconds {
-        self.estimate + self.exposed * (z * self.doubt).exp_m1()
+        let exposed = match z {
+            ..0.0 => self.exposure.down,
+            z if z <= Z_90 => self.exposure.up,
+            _ => self.exposure.far_up,
+        };
+        (self.estimate + exposed * (z * self.doubt).exp_m1()).max(Seconds::ZERO)
     }
 }
 
@@ -73,9 +121,8 @@ pub struct Doubt {
     /// What the history leaves to be estimated or assumed.
     history: f64,
     distance: f64,
-    /// The executors asked for and those observed, which then stand for the number of nodes.
-    #[serde(skip)]
-    pub(super) executors: Option<(u32, u32)>,
+    /// By how much a replay on the job's own cluster misses its history, if that is much.
+    pub(super) replay: f64,
 }
 
 impl Doubt {
@@ -114,16 +161,13 @@ impl Doubt {
             .hypot(if rescheduled { OTHER_SCHEDULING } else { 0.0 });
     }
 
-    /// `nodes` are those asked for and those observed.
-    pub(super) fn on_nodes(self, nodes: Option<(u32, u32)>) -> Self {
-        Self {
-            distance: self.distance.hypot(PER_NODES * distance(self.executors.or(nodes))),
-            ..self
-        }
+    /// `sizes` are the nodes or executors asked for, and those observed.
+    pub(super) fn at_size(self, sizes: Option<(u32, u32)>) -> Self {
+        Self { distance: self.distance.hypot(PER_NODES * distance(sizes)), ..self }
     }
 
     pub(super) fn total(self) -> f64 {
-        self.simulator.hypot(self.model).hypot(self.history).hypot(self.distance)
+        self.simulator.hypot(self.model).hypot(self.history).hypot(self.distance).hypot(self.replay)
     }
 }
 

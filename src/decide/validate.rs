@@ -28,9 +28,10 @@ pub struct Pair {
 /// All that a prediction is told about its target.
 #[derive(Clone, Copy, Default)]
 pub struct Change {
-    /// For Spark these two count executors.
+    /// For Spark these two count executors, unless `counts_nodes`.
     source_nodes: Option<u32>,
     target_nodes: Option<u32>,
+    pub counts_nodes: bool,
     reduces: Option<u32>,
     slow_start: Option<f64>,
     scale_data: Option<f64>,
@@ -102,6 +103,15 @@ fn pair(row: &Row, directory: &Path) -> Result<Pair> {
         ("", differs) => format!("{id}: {differs}"),
         (name, _) => name.to_owned(),
     };
+    let counts_nodes = match row.text("counts").to_lowercase().as_str() {
+        "" | "executors" => false,
+        "nodes" => true,
+        other => {
+            return Err(row
+                .error(format!("`counts` is `{other}`"))
+                .remedy("write `nodes` or `executors`, or leave it empty"));
+        }
+    };
     let pair = Pair {
         name,
         target: path("target_path"),
@@ -110,6 +120,7 @@ fn pair(row: &Row, directory: &Path) -> Result<Pair> {
         change: Change {
             source_nodes: row.count("source_nodes")?.filter(|&count| count > 0),
             target_nodes: row.count("target_nodes")?,
+            counts_nodes,
             reduces: row.count("target_reduces")?.filter(|&count| count > 0),
             slow_start: row.number("target_slow_start")?.or(described),
             scale_data: row.number("scale_data")?,
@@ -124,7 +135,7 @@ fn pair(row: &Row, directory: &Path) -> Result<Pair> {
     Ok(pair)
 }
 
-/// Predicts the one job of `source` under a change. `measured` is used only to judge the result.
+/// Predicts `source` under a change. `measured` is used only to judge the result.
 pub fn case(
     name: String,
     mut source: Workload,
@@ -132,26 +143,29 @@ pub fn case(
     model: Option<&Model>,
     measured: Seconds,
 ) -> Result<Case> {
-    if source.jobs.len() != 1 {
+    if source.jobs.is_empty() || (source.jobs.len() > 1 && !change.counts_nodes) {
         return Err(Error::input(format!(
             "it holds {} jobs, and a pair needs one",
             source.jobs.len()
         ))
-        .remedy("name one job's history"));
+        .remedy("name one job's history or, for jobs that ran together, set `counts` to `nodes`"));
     }
     let engine = source.jobs[0].engine;
-    let Change { source_nodes, target_nodes, reduces, slow_start, scale_data } = change;
+    let Change { source_nodes, target_nodes, counts_nodes, reduces, slow_start, scale_data } =
+        change;
     let mut request = Request { model, reduces, slow_start, scale_data, ..Request::default() };
-    if engine == Engine::Spark {
+    if engine == Engine::Spark && !counts_nodes {
         request.executors = target_nodes;
     } else {
         request.nodes = target_nodes;
         source.workers = source_nodes.or(source.workers);
     }
-    let predicted = predict(&source, &request)?.jobs[0].time;
+    let prediction = predict(&source, &request)?;
+    let is_alone = source.jobs.len() == 1;
+    let predicted = if is_alone { prediction.jobs[0].time } else { prediction.makespan };
     let growth =
         target_nodes.map_or(Some(1.0), |to| Some(f64::from(to) / f64::from(source_nodes?)));
-    let growth = growth.filter(|_| model.is_none() && scale_data.is_none());
+    let growth = growth.filter(|_| is_alone && model.is_none() && scale_data.is_none());
     let baseline = growth.and_then(|growth| textbook_replay(&source.jobs[0], growth, reduces));
     Ok(Case {
         name,

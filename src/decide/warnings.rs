@@ -1,11 +1,16 @@
 //! Reasons to trust a prediction less that lie in the workload or in the question.
 
 use indexmap::IndexSet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Request;
+use super::learning::CheckedPlan;
+use super::replays::Times;
 use super::scenario::Scenario;
-use crate::sim::learn::{Basis, DEFAULT_CONTAINERS, Learnt};
+use super::self_check::Miss;
+use super::spark_warnings;
+use crate::sim::bind::{Basis, Bound, DEFAULT_CONTAINERS, Nodes};
+use crate::sim::learn::{LearntJob, LearntStage};
 use crate::spec::night::{Night, Scheduler};
 use crate::trace::{Engine, Job, PhaseOrigin, Status, TaskKind, Workload};
 use crate::warning::{Warning, WarningKind};
@@ -14,19 +19,42 @@ use crate::warning::{Warning, WarningKind};
 const CHECKED_GROWTH: u32 = 8;
 const NIGHT: crate::units::Seconds = crate::units::Seconds(2.0 * 86_400.0);
 
+/// The jobs that miss their histories most are described one by one, and the rest together.
+const MISSES_DESCRIBED: usize = 3;
+
+/// `submitted` are indices into the plan's jobs.
 pub fn about(
     workload: &Workload,
-    jobs: &[&Job],
     request: &Request,
-    learnt: &Learnt,
-    is_elsewhere: bool,
+    (checked, submitted): (&CheckedPlan, &[usize]),
+    bound: &Bound,
+    nodes: &Nodes,
 ) -> Vec<Warning> {
     let mut warnings = request.model.map(|model| model.warnings(workload)).unwrap_or_default();
     let lines = request.night.iter().flat_map(|night| &night.jobs);
     let mut other_reduces = FxHashMap::<&str, bool>::default();
     lines.for_each(|line| *other_reduces.entry(&line.run).or_default() |= line.reduces.is_some());
-    let in_night = |job: &&&Job| request.night.is_none() || other_reduces.contains_key(&*job.id);
-    let jobs: Vec<&Job> = jobs.iter().filter(in_night).copied().collect();
+    let (plan, is_elsewhere) = (&checked.plan, nodes.is_elsewhere);
+    let submitted = IndexSet::<usize, FxBuildHasher>::from_iter(submitted.iter().copied());
+    let learnt: Vec<&LearntJob> = submitted.iter().map(|&job| &plan.jobs[job]).collect();
+    let jobs: Vec<&Job> = learnt.iter().map(|it| it.job).collect();
+    let misses = submitted
+        .iter()
+        .filter_map(|&job| Some((plan.jobs[job].job, checked.misses[job].as_ref()?)));
+    warnings.extend(about_misses(misses.collect()));
+    let uncounted = learnt
+        .iter()
+        .filter(|it| is_elsewhere && it.stages.iter().all(LearntStage::lacks_cpu_time));
+    let uncounted: Vec<&String> =
+        uncounted.filter(|it| !it.stages.is_empty()).map(|it| &it.job.id).collect();
+    if !uncounted.is_empty() {
+        let text = "the history has no CPU times, so each task is assumed to keep one vCPU busy. If its tasks mostly wait, a node could run more of them at once";
+        warnings.push(Warning::new(WarningKind::AssumedCpuUse, text).about_jobs(uncounted));
+    }
+    warnings.extend(bound.assumed_resources.iter().map(|name| {
+        Warning::new(WarningKind::AssumedResources, format!(
+            "executors ask for the resource `{name}`, and these nodes are assumed to have as much of it as the history's executors used on one node. State the real amount under `node.resources` in the spec"))
+    }));
     let mut about_jobs = |kind, is_meant: &dyn Fn(&Job) -> bool, message: &str| {
         let meant: Vec<&String> =
             jobs.iter().filter(|job| is_meant(job)).map(|job| &job.id).collect();
@@ -71,9 +99,11 @@ pub fn about(
     let assumed = format!(
         "nothing says how many tasks a node runs, so {DEFAULT_CONTAINERS} are assumed; give --cluster or --slots"
     );
+    let clusters = plan.clusters.iter().flatten().count();
+    let knows_memory =
+        plan.clusters.iter().all(|it| it.as_ref().is_some_and(|cluster| cluster.sized));
     let mixed = format!(
-        "the jobs ran on {} different clusters and are replayed on one; each keeps its own task speeds and containers for each node",
-        learnt.clusters
+        "the jobs ran on {clusters} different clusters and are replayed on one; each keeps its own task speeds and containers for each node"
     );
     let general = [
         (
@@ -81,17 +111,15 @@ pub fn about(
             WarningKind::NoModel,
             "with no model, tasks are taken to be as fast on these nodes as where they ran; give --model, or `import --cluster` the histories if this is their own platform",
         ),
-        (learnt.basis == Basis::Assumed, WarningKind::AssumedNodeShape, assumed.as_str()),
-        (learnt.clusters > 1, WarningKind::SeveralClusters, mixed.as_str()),
+        (bound.basis == Basis::Assumed, WarningKind::AssumedNodeShape, assumed.as_str()),
+        (clusters > 1, WarningKind::SeveralClusters, mixed.as_str()),
         (
             request.night.is_none() && period.is_some_and(|period| period > NIGHT),
             WarningKind::ManyDays,
             "the jobs arrive over more than two days, so the makespan is mostly waiting for them; `bakeoff night` makes one night of them",
         ),
         (
-            resizes
-                && (request.slots.is_some()
-                    || (learnt.basis != Basis::Stated && !learnt.knows_memory)),
+            resizes && (request.slots.is_some() || (bound.basis != Basis::Stated && !knows_memory)),
             WarningKind::ContainerSizeUnused,
             "container sizes change nothing, since tasks are counted in slots or the nodes' memory is unknown; give a --cluster with its memory",
         ),
@@ -104,6 +132,26 @@ pub fn about(
             "the model measured {measured}, and the cluster has {asked}; tasks are taken to be as fast on both. Fit a model to the cluster's own platform"))
     }));
     warnings
+}
+
+fn about_misses(mut misses: Vec<(&Job, &Miss)>) -> Vec<Warning> {
+    let gap = |miss: &Miss| (miss.replayed - miss.recorded).0.abs();
+    misses.sort_by(|a, b| gap(b.1).total_cmp(&gap(a.1)));
+    let rest = misses.split_off(misses.len().min(MISSES_DESCRIBED));
+    let described = misses.into_iter().map(|(job, Miss { recorded, replayed, stage })| {
+        let stage = stage.as_ref().map(|(name, recorded, replayed)| {
+            format!(" The largest difference is in {name}, which took {recorded} and is replayed in {replayed}.")
+        });
+        let text = format!(
+            "a replay on its own cluster takes {replayed}, but the job really took {recorded}.{} The simulator lacks the cause, so the estimate may be off by as much, and its interval has been widened",
+            stage.unwrap_or_default()
+        );
+        Warning::new(WarningKind::ReplayMissesHistory, text).about_jobs([&job.id])
+    });
+    let text = "replays of these jobs on their own cluster also miss the recorded times by more than 5%, and their intervals have been widened";
+    let others = Warning::new(WarningKind::ReplayMissesHistory, text)
+        .about_jobs(rest.iter().map(|it| &it.0.id));
+    described.chain((!rest.is_empty()).then_some(others)).collect()
 }
 
 /// Weights that a night gives, and that decide nothing.
@@ -121,7 +169,19 @@ pub fn about_queues(night: &Night, scheduler: Scheduler, used: &IndexSet<&str>) 
     Some(Warning::new(WarningKind::QueuesUnused, message))
 }
 
-pub fn about_size(scenario: &Scenario, nodes: u32) -> Option<Warning> {
+/// What is doubtful on this many nodes.
+pub fn about_size(scenario: &Scenario, nodes: u32) -> Vec<Warning> {
+    let has_spark = scenario.plan.iter().any(|job| job.engine.spark().is_some());
+    about_times(scenario, nodes, has_spark.then(|| scenario.times(nodes).ok()).flatten().as_ref())
+}
+
+/// The same, from times that are at hand.
+pub fn about_times(scenario: &Scenario, nodes: u32, times: Option<&Times>) -> Vec<Warning> {
+    let of_spark = times.map(|times| spark_warnings::about(scenario, nodes, times));
+    about_nodes(scenario, nodes).into_iter().chain(of_spark.into_iter().flatten()).collect()
+}
+
+fn about_nodes(scenario: &Scenario, nodes: u32) -> Option<Warning> {
     let observed = scenario.observed_nodes?;
     if scenario.basis == Basis::LearntUnfilled && nodes < observed {
         return Some(Warning::new(

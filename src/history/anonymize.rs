@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use crate::trace::{Host, Job, Platform, Software, Stage};
+use crate::trace::{Host, Job, Platform, ResourceProfile, Software, Stage};
 
 #[derive(Default)]
 pub struct Anonymizer {
@@ -32,6 +32,7 @@ impl Anonymizer {
             hosts,
             stages,
             settings,
+            profiles,
             engine: _,
             status: _,
             submitted: _,
@@ -57,7 +58,18 @@ impl Anonymizer {
             self.rename("host", name);
             self.rename_any("rack", rack);
         }
-        stages.iter_mut().for_each(|Stage { name, .. }| *name = None);
+        for Stage { name, spark, .. } in stages {
+            *name = None;
+            self.rename_any("pool", &mut spark.pool);
+        }
+        for amounts in profiles.values_mut().flat_map(|it| [&mut it.executor, &mut it.task]) {
+            for (mut name, amount) in std::mem::take(amounts) {
+                if !ResourceProfile::is_standard(&name) {
+                    self.rename("resource", &mut name);
+                }
+                amounts.insert(name, amount);
+            }
+        }
         // The allow-list keeps only numbers and Apache's own words, but a file can be edited.
         for (key, value) in std::mem::take(settings) {
             super::settings::keep(settings, &key, &value);

@@ -94,8 +94,8 @@ fn line<'a>(row: &'a Row, required: &[Column; 11], optional: &[Column; 5]) -> Re
     let mut work = Work::idle(PhaseOrigin::Measured);
     for (phase, &column) in Phase::ALL.into_iter().zip(phases) {
         let is_of_every_such_task = match kind {
-            TaskKind::Map => phase <= Phase::Map,
             TaskKind::Reduce => phase >= Phase::Shuffle,
+            _ => phase <= Phase::Map,
         };
         work.phases[phase] = time(row, column, is_of_every_such_task)?;
     }

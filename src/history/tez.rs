@@ -150,7 +150,7 @@ impl Dag {
     fn stage_named(&mut self, name: &str) -> u32 {
         let stages = &mut self.assembly.job.stages;
         *self.stages_by_name.entry(name.to_owned()).or_insert_with(|| {
-            let stage = Stage::new(TaskKind::Map, Vec::new(), Vec::new());
+            let stage = Stage::new(TaskKind::General, Vec::new(), Vec::new());
             stages.push(Stage { name: Some(name.to_owned()), ..stage });
             stages.len() as u32 - 1
         })

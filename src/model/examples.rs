@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::load::{Load, Loads, Standing, Witness, typical};
+use super::load::{Load, Loads, RunLoads, Standing, typical};
 use crate::trace::Phase;
 use crate::units::Seconds;
 
@@ -26,7 +26,7 @@ pub struct Example {
 }
 
 /// None unless the suite had variations: the grid alone is better served by its lines.
-pub(super) fn of(source: &[Witness], target: &[Witness]) -> Vec<Example> {
+pub(super) fn of(source: &[RunLoads], target: &[RunLoads]) -> Vec<Example> {
     if source.iter().all(|it| it.standing != Standing::Variation) {
         return Vec::new();
     }
@@ -34,7 +34,7 @@ pub(super) fn of(source: &[Witness], target: &[Witness]) -> Vec<Example> {
     let names: BTreeSet<&str> = benchmarks.map(|it| it.name.as_str()).collect();
     let example = |name: &str, phase| {
         // Fibonacci is like no real code, and the variations' kernels can stand in for it.
-        let is_of_grid = |it: &Witness| it.name == name && it.standing == Standing::Grid;
+        let is_of_grid = |it: &RunLoads| it.name == name && it.standing == Standing::Grid;
         if matches!(phase, Phase::Map | Phase::Reduce) && source.iter().any(is_of_grid) {
             return None;
         }

@@ -48,7 +48,7 @@ pub fn fit(source: &Side, target: &Side, method: Method) -> Result<Model> {
     let pairs = pair(source, target)?;
     let is_published = method != Method::Relative;
     let examples =
-        if is_published { Vec::new() } else { examples::of(&source.witnesses, &target.witnesses) };
+        if is_published { Vec::new() } else { examples::of(&source.run_loads, &target.run_loads) };
     let evidence: Vec<Evidence> = pairs
         .chunk_by(|a, b| a.term == b.term)
         .filter_map(|pairs| Evidence::of(pairs, method))
@@ -77,7 +77,7 @@ pub fn fit(source: &Side, target: &Side, method: Method) -> Result<Model> {
         samples: if is_published {
             Vec::new()
         } else {
-            samples::of(&source.witnesses, &target.witnesses)
+            samples::of(&source.run_loads, &target.run_loads)
         },
         fit_warnings: Vec::new(),
         draws: (0..DRAWS).map(|draw| replicate(&results, draw, storage)).collect(),
@@ -206,7 +206,7 @@ fn held_out_error<'a>(
             (!rest.is_empty()).then(|| found.fit(&points(&rest)).line)
         });
         let for_benchmark = |&name: &&'a str| {
-            let load = |phase| Some((phase, typical(&source.witnesses, name, phase)?));
+            let load = |phase| Some((phase, typical(&source.run_loads, name, phase)?));
             let others = examples.iter().filter(|it| !held_out.contains(&*it.benchmark));
             let mut own = mapping.clone();
             own.replace(examples::slopes(

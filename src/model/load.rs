@@ -47,7 +47,7 @@ pub fn loads(job: &Job) -> Loads {
 
 /// One run of a benchmark or a sample.
 #[derive(Clone)]
-pub struct Witness {
+pub struct RunLoads {
     pub name: String,
     pub standing: Standing,
     pub loads: Loads,
@@ -62,7 +62,7 @@ pub enum Standing {
 }
 
 /// The median over the runs of this name.
-pub fn typical(runs: &[Witness], name: &str, phase: Phase) -> Option<Load> {
+pub fn typical(runs: &[RunLoads], name: &str, phase: Phase) -> Option<Load> {
     let own = runs.iter().filter(|run| run.name == name);
     let loads: Vec<Load> = own.filter_map(|run| run.loads.get(&phase).copied()).collect();
     let median =

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Term;
-use super::load::{Standing, Witness};
+use super::load::{RunLoads, Standing};
 use super::parameters::Coverage;
 use crate::error::{Error, Result};
 use crate::stats::median;
@@ -22,7 +22,7 @@ pub struct Side {
     pub job_startups: Vec<(String, Seconds)>,
     pub coverage: Coverage,
     /// None for a profile CSV, which has no counters.
-    pub witnesses: Vec<Witness>,
+    pub run_loads: Vec<RunLoads>,
 }
 
 type TaskId<'a> = Option<(TaskKind, &'a str)>;
@@ -47,7 +47,7 @@ impl Pair<'_> {
 pub fn pair<'a>(source: &'a Side, target: &'a Side) -> Result<Vec<Pair<'a>>> {
     require_same_tasks(source, target)?;
     let targets = samples(target);
-    let variations = source.witnesses.iter().filter(|it| it.standing == Standing::Variation);
+    let variations = source.run_loads.iter().filter(|it| it.standing == Standing::Variation);
     let variations: BTreeSet<&str> = variations.map(|it| it.name.as_str()).collect();
     let pairs = samples(source).into_iter().filter_map(|(key, sources)| {
         let (term, benchmark, task) = key;

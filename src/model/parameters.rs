@@ -94,7 +94,7 @@ fn observe_tasks(stage: &Stage, tasks: &[Task]) -> Vec<Observation> {
     let input = read + shuffled;
     let selectivity = (input >= LEAST_INPUT * count).then_some(written / input);
     let computation = selectivity.filter(|_| is_timed).map(|_| user_code.0 / input * RECORD_BYTES);
-    // Spark and Tez call every task a map; one that mostly reads a shuffle acts as a reduce.
+    // Spark and Tez have one kind of task; one that mostly reads a shuffle acts as a reduce.
     let values = if stage.kind == TaskKind::Reduce || shuffled > read {
         vec![
             (Parameter::ReduceComputation, computation),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::load::{Standing, Witness, typical};
+use super::load::{RunLoads, Standing, typical};
 use crate::trace::{Job, Phase};
 use crate::units::Seconds;
 
@@ -21,9 +21,9 @@ pub struct Sample {
 }
 
 /// Those that ran on both sides.
-pub(super) fn of(source: &[Witness], target: &[Witness]) -> Vec<Sample> {
+pub(super) fn of(source: &[RunLoads], target: &[RunLoads]) -> Vec<Sample> {
     let mut samples: Vec<Sample> = Vec::new();
-    for Witness { name, standing, .. } in source {
+    for RunLoads { name, standing, .. } in source {
         let Standing::Sample(matches) = standing else { continue };
         let factor = |phase| {
             let (from, to) =

@@ -126,8 +126,8 @@ fn stage_name(stage: &StageSummary, place: usize) -> String {
     match (&stage.name, stage.kind, place) {
         (Some(name), ..) => format!("{place} {}", shortened(Some(name))),
         (None, TaskKind::Reduce, _) => "reduce".to_owned(),
-        (None, TaskKind::Map, 0) => "map".to_owned(),
-        (None, TaskKind::Map, _) => format!("stage {place}"),
+        (None, TaskKind::Map, _) => "map".to_owned(),
+        (None, TaskKind::General, _) => format!("stage {place}"),
     }
 }
 

@@ -24,14 +24,21 @@ pub fn text(prediction: &Prediction) -> String {
         shown.truncate(MOST_JOBS);
     }
     let has_deadlines = jobs.iter().any(|job| job.deadline.is_some());
-    let mut header =
-        vec!["job", "name", "predicted", "90% interval", "bounds, alone", "measured at source"];
-    header.extend(["predicted finish", "deadline"].into_iter().filter(|_| has_deadlines));
-    text += &table(
-        &header,
-        2,
-        shown.into_iter().map(|job| row(job).into_iter().take(header.len()).collect()),
-    );
+    let columns = [
+        ("job", true),
+        ("name", true),
+        ("executors", jobs.iter().any(|job| job.executors.is_some())),
+        ("predicted", true),
+        ("90% interval", true),
+        ("bounds, alone", true),
+        ("measured at source", true),
+        ("predicted finish", has_deadlines),
+        ("deadline", has_deadlines),
+    ];
+    let header: Vec<&str> = columns.iter().filter(|it| it.1).map(|it| it.0).collect();
+    let cells =
+        |job| row(job).into_iter().zip(columns).filter(|(_, it)| it.1).map(|it| it.0).collect();
+    text += &table(&header, 2, shown.into_iter().map(cells));
     if jobs.len() > MOST_JOBS {
         text += &format!(
             "These are the {MOST_JOBS} longest of {} jobs; --json has them all.\n",
@@ -46,7 +53,7 @@ pub fn text(prediction: &Prediction) -> String {
     text + &prediction.cost.as_ref().map(cost::text).unwrap_or_default()
 }
 
-fn row(job: &JobPrediction) -> [String; 8] {
+fn row(job: &JobPrediction) -> [String; 9] {
     let deadline = job.deadline.map(|deadline| match job.finish {
         finish if finish.high <= deadline => format!("{deadline}: met"),
         finish if finish.estimate <= deadline => format!("{deadline}: at risk"),
@@ -55,6 +62,7 @@ fn row(job: &JobPrediction) -> [String; 8] {
     [
         job.id.clone(),
         job.name.as_deref().unwrap_or_default().chars().take(30).collect(),
+        job.executors.map(|count| count.to_string()).unwrap_or_default(),
         job.time.estimate.to_string(),
         interval(&job.time),
         format!("{} to {}", job.bounds.lower, job.bounds.upper),

@@ -1,15 +1,20 @@
-//! Replays jobs on a simulated cluster.
+//! Replays jobs on a simulated cluster, in three steps.
 //!
-//! [`learn`] turns histories into a [`Plan`], which holds demands and delays but no task's start.
-//! [`replay`] runs a plan. Nothing here knows of intervals, deadlines or money.
+//! [`learn`] turns histories into a plan, which holds demands and delays but knows no target.
+//! [`bind`] gives that plan the containers and the speed of a target's nodes. [`replay`] runs it on
+//! some number of them. Nothing here knows of intervals, deadlines or money.
 
+pub mod bind;
 mod bounds;
 pub mod calendar;
 mod cluster;
-mod engine;
+mod demand;
+pub mod engines;
+mod kernel;
 mod keys;
 pub mod learn;
 mod plan;
+mod resources;
 #[cfg(test)]
 mod tests;
 mod textbook;
@@ -17,7 +22,11 @@ pub mod what_if;
 
 pub use crate::spec::night::Scheduler;
 pub use bounds::{Bounds, bounds};
-pub use cluster::{Cluster, Room};
-pub use engine::{Replay, Span, replay, timeline};
+#[cfg(test)]
+use cluster::NodeGroup;
+pub use cluster::{Cluster, NodeType};
+pub use demand::*;
+pub use kernel::{Chance, Replay, Span, replay, timeline};
 pub use plan::*;
+pub use resources::Resources;
 pub use textbook::textbook_replay;

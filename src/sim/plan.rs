@@ -1,26 +1,13 @@
-//! What the simulator is told about jobs: demands and delays, and no recorded start or end.
+//! What the simulator is told about a job: demands and delays, and no task's start or end.
 
-use super::Room;
+use std::sync::Arc;
+
+use super::engines::EnginePlan;
+use super::{Demand, Resources, TaskPlan};
 use crate::trace::TaskKind;
 use crate::units::{Bytes, Seconds};
 
-/// How many times slower tasks run on a node that carries this sum of their `cpu_load`s.
-///
-/// It tends to 1 on an idle node and to the load on a crowded one. Between the two, tasks
-/// already queue for cores, caches and disks, so the knee is round.
-#[inline]
-pub fn slowdown(load: f64) -> f64 {
-    (1.0 + (load * load) * (load * load)).sqrt().sqrt()
-}
-
-/// The inverse of [`slowdown`].
-pub fn load_that_slows(times: f64) -> f64 {
-    (times.powi(4) - 1.0).max(0.0).sqrt().sqrt()
-}
-
-/// Jobs in the order in which they are served when they arrive together.
-pub type Plan = [JobPlan];
-
+/// Jobs that arrive together are served in the order of their plans.
 #[derive(Clone, Debug, Default)]
 pub struct JobPlan {
     /// The earliest submission, from the start of the replay.
@@ -30,14 +17,9 @@ pub struct JobPlan {
     /// From the last of those to the submission.
     pub pause: Seconds,
     pub queue: u32,
-    pub master: Room,
+    pub master: Resources,
     pub delays: Delays,
-    /// The fraction of the maps that must finish before reduces are asked for.
-    pub slow_start: f64,
-    /// The largest part of the job's room that reduces may hold while maps wait.
-    pub ramp_up_limit: f64,
-    /// Present where tasks run in long-lived containers, as Spark's and Tez's do.
-    pub executors: Option<ExecutorPlan>,
+    pub engine: EnginePlan,
     pub stages: Vec<StagePlan>,
 }
 
@@ -49,11 +31,16 @@ impl JobPlan {
     pub fn task_count(&self) -> usize {
         self.stages.iter().map(|stage| stage.tasks.len()).sum()
     }
+
+    /// Whether the clock, and not only the end of other work, starts any part of it.
+    pub fn waits_for_the_clock(&self) -> bool {
+        self.arrival > Seconds::ZERO || self.stages.iter().any(|stage| stage.due > Seconds::ZERO)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Delays {
-    /// From the grant of the master's container to the first task or executor.
+    /// From the grant of the master's container until the job is ready for its first containers.
     pub setup: Seconds,
     /// From the last task to the job's end.
     pub commit: Seconds,
@@ -61,69 +48,97 @@ pub struct Delays {
     pub launch: Seconds,
     /// The time over which nodes join the first wave.
     pub spread: Seconds,
-    /// Between two tasks on one core of an executor.
+    /// Between two tasks in a container that is kept.
     pub handover: Seconds,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct ExecutorPlan {
-    pub room: Room,
-    pub cores: u32,
-    /// The most that the job asks for; `None` fills the cluster.
-    pub most: Option<u32>,
-    /// With dynamic allocation, how long an idle executor is kept.
-    pub idle_timeout: Option<Seconds>,
 }
 
 #[derive(Clone, Debug)]
 pub struct StagePlan {
-    /// A reduce stage may start before the map stage ends; any other waits for `after`.
     pub kind: TaskKind,
     pub after: Vec<u32>,
-    /// The driver's own time before it submits the stage.
+    /// The driver's own time before the stage's tasks can run.
     pub delay: Seconds,
+    /// Its earliest start, from when the job was ready: a stream's batch waits for its trigger.
+    pub due: Seconds,
+    /// Whether its tasks may be launched before the stages in `after` have ended, and wait.
+    pub starts_early: bool,
     /// Whether the stage reads splits, which multiply when data grows, and not partitions.
     pub reads_splits: bool,
-    pub room: Room,
+    /// What its tasks run in: a container each, or an executor that they share.
+    pub container: Resources,
     /// The most tasks at once for each node of the cluster, where others held the rest.
     pub allowance: Option<f64>,
     /// The most tasks at once, where the job's configuration limits them.
     pub limit: Option<u32>,
     /// Between containers that one node is given in one heartbeat.
     pub stagger: Seconds,
-    /// What the stage's first task on each core of an executor takes more.
-    pub warm_up: Seconds,
-    /// The part of a node's processing power that one task uses at full speed.
-    pub cpu_load: f64,
+    pub warm_up: WarmUp,
+    /// One for each type of node.
+    pub speeds: Vec<StageSpeed>,
     pub disk_bytes: Bytes,
     pub shuffle_bytes: Bytes,
     /// What a task costs whatever its input.
     pub fixed: Demand,
     /// The standard deviation of the logarithm of like tasks' durations.
     pub variation: f64,
-    /// In order of launch.
-    pub tasks: Vec<TaskPlan>,
+    /// In order of launch. Plans share them until one changes them.
+    pub tasks: Arc<Vec<TaskPlan>>,
+}
+
+/// What the first tasks in a container that is kept take more than the later ones.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WarmUp {
+    /// Its very first tasks load and compile the engine's classes.
+    pub container: Seconds,
+    /// Its first tasks of each stage fetch and compile that stage's code.
+    pub stage: Seconds,
+}
+
+/// How a stage's tasks fare on one type of node.
+#[derive(Clone, Copy, Debug)]
+pub struct StageSpeed {
+    /// Multiplies their demands.
+    pub time: f64,
+    /// The part of a node's processing power that one task uses at full speed.
+    pub cpu_load: f64,
+    /// The part of a node's vCPUs that one task keeps busy; zero where `cpu_load` allows for it.
+    pub cpu_use: f64,
+    /// The part of what a node can fetch from other nodes that one task would take at full speed
+    /// if all its input lay there; zero unless the history shows tasks waiting for it.
+    pub fetch_load: f64,
+}
+
+impl Default for StageSpeed {
+    fn default() -> Self {
+        Self { time: 1.0, cpu_load: 0.0, cpu_use: 0.0, fetch_load: 0.0 }
+    }
 }
 
 impl StagePlan {
-    pub fn new(kind: TaskKind, room: Room, tasks: Vec<TaskPlan>) -> Self {
+    pub fn new(kind: TaskKind, container: Resources, tasks: Vec<TaskPlan>) -> Self {
         Self {
             kind,
             after: Vec::new(),
             delay: Seconds::ZERO,
-            reads_splits: kind == TaskKind::Map,
-            room,
+            due: Seconds::ZERO,
+            starts_early: false,
+            reads_splits: kind != TaskKind::Reduce,
+            container,
             allowance: None,
             limit: None,
             stagger: Seconds::ZERO,
-            warm_up: Seconds::ZERO,
-            cpu_load: 0.0,
+            warm_up: WarmUp::default(),
+            speeds: vec![StageSpeed::default()],
             disk_bytes: Bytes(0),
             shuffle_bytes: Bytes(0),
             fixed: Demand::default(),
             variation: 0.0,
-            tasks,
+            tasks: Arc::new(tasks),
         }
+    }
+
+    pub fn tasks_mut(&mut self) -> &mut Vec<TaskPlan> {
+        Arc::make_mut(&mut self.tasks)
     }
 
     pub fn demand(&self) -> Demand {
@@ -139,63 +154,4 @@ impl StagePlan {
         let allowed = self.allowance.map(|each| (each * f64::from(nodes)).round() as u32);
         allowed.unwrap_or(u32::MAX).min(self.limit.unwrap_or(u32::MAX)).max(1)
     }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct TaskPlan {
-    pub demand: Demand,
-    /// The size of its input, in any unit that the stage's tasks share; zero if unknown.
-    pub size: f64,
-    /// The keys in a reduce's input; zero if unknown.
-    pub keys: u32,
-    pub mishaps: Option<Box<Mishaps>>,
-}
-
-/// The time that a task needs with a node to itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Demand {
-    /// A reduce's start and the part of its shuffle that can overlap the maps.
-    pub fetch: Seconds,
-    /// The part of the shuffle that must follow the last map.
-    pub last_fetch: Seconds,
-    pub work: Seconds,
-}
-
-impl Demand {
-    pub fn of_work(work: Seconds) -> Self {
-        Self { work, ..Self::default() }
-    }
-
-    pub fn total(self) -> Seconds {
-        self.fetch + self.last_fetch + self.work
-    }
-
-    pub fn times(self, factor: f64) -> Self {
-        self.zip(self, |part, _| part * factor)
-    }
-
-    pub fn zip(self, other: Self, combine: impl Fn(Seconds, Seconds) -> Seconds) -> Self {
-        Self {
-            fetch: combine(self.fetch, other.fetch),
-            last_fetch: combine(self.last_fetch, other.last_fetch),
-            work: combine(self.work, other.work),
-        }
-    }
-}
-
-/// A task's attempts beyond the one. Times are multiples of its demand, so they scale with it.
-#[derive(Clone, Debug, Default)]
-pub struct Mishaps {
-    /// How long each attempt ran that failed.
-    pub failures: Vec<f64>,
-    pub backup: Option<Backup>,
-}
-
-/// A speculative attempt.
-#[derive(Clone, Copy, Debug)]
-pub struct Backup {
-    /// How long the first attempt runs before the backup is asked for.
-    pub after: f64,
-    /// What the first attempt would need to finish: 1 unless it straggled.
-    pub first_needs: f64,
 }

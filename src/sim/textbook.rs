@@ -12,22 +12,19 @@ use crate::units::Seconds;
 ///
 /// `growth` multiplies the slots. Other `reduces` share the recorded reduces' time evenly.
 pub fn textbook_replay(job: &Job, growth: f64, reduces: Option<u32>) -> Option<Seconds> {
-    let seen = survey(&[job]).0.pop()?;
-    let first = seen.all_spans().map(|span| span.from).reduce(Seconds::min)?;
-    let last = seen.all_spans().map(|span| span.to).reduce(Seconds::max)?;
+    let record = survey(&[job]).0.pop()?;
+    let first = record.all_spans().map(|span| span.from).reduce(Seconds::min)?;
+    let last = record.all_spans().map(|span| span.to).reduce(Seconds::max)?;
+    let most_of_all = most_at_once(record.all_spans().map(Span::trimmed));
     let mut total = job.duration()? - (last - first.max(Seconds::ZERO));
     for stage in &job.stages {
-        let winners = || stage.tasks.iter().filter_map(|task| seen.span(task.winner()?));
+        let winners = || stage.tasks.iter().filter_map(|task| record.span(task.winner()?));
         let mut durations: Vec<Seconds> =
-            winners().map(|it| seen.busy(stage, it).length()).collect();
+            winners().map(|it| record.busy(stage, it).length()).collect();
         let at_once = most_at_once(winners().map(Span::trimmed));
         // A stage that never had to wait shows no limit of its own.
         let waited = durations.len() > at_once as usize;
-        let slots = f64::from(if waited {
-            at_once
-        } else {
-            most_at_once(seen.all_spans().map(Span::trimmed))
-        });
+        let slots = f64::from(if waited { at_once } else { most_of_all });
         let is_other =
             |&count: &u32| stage.kind == TaskKind::Reduce && count as usize != durations.len();
         if let Some(count) = reduces.filter(is_other) {

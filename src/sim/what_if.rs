@@ -20,13 +20,15 @@ pub fn scale_data(job: &mut JobPlan, factor: f64) {
         let (old, new) = (stage.tasks.len(), scaled_task_count(stage, factor) as usize);
         // What whole splits cannot express, as when one split is halved, goes to their size.
         let growth = factor * old as f64 / new as f64;
-        stage.tasks = (0..new).map(|index| stage.tasks[index * old / new].clone()).collect();
-        for task in &mut stage.tasks {
+        let mut tasks: Vec<_> =
+            (0..new).map(|index| stage.tasks[index * old / new].clone()).collect();
+        for task in &mut tasks {
             task.demand = task.demand.zip(stage.fixed, |own, fixed| {
                 own.min(fixed) + (own - fixed).max(Seconds::ZERO) * growth
             });
             task.size *= growth;
         }
+        stage.tasks = tasks.into();
         for bytes in [&mut stage.disk_bytes, &mut stage.shuffle_bytes] {
             *bytes = Bytes((bytes.0 as f64 * factor) as u64);
         }
@@ -49,8 +51,9 @@ pub fn set_reduces(job: &mut JobPlan, count: u32, random: &mut impl Rng) {
         let demand = fixed.zip(variable, |fixed, variable| fixed + variable * (size / total));
         TaskPlan { demand, size, ..TaskPlan::default() }
     };
-    let before = std::mem::replace(&mut stage.tasks, parts.into_iter().map(task).collect());
-    draw_mishaps(&before, &mut stage.tasks, random);
+    let mut tasks: Vec<_> = parts.into_iter().map(task).collect();
+    draw_mishaps(&stage.tasks, &mut tasks, random);
+    stage.tasks = tasks.into();
 }
 
 /// Supposes that the fixed cost of a task is `factor` times what was learnt.
@@ -64,11 +67,10 @@ pub fn scale_fixed_costs(job: &mut JobPlan, factor: f64) {
 /// failures and stragglers as often as its stage had them.
 pub fn vary_tasks(job: &mut JobPlan, random: &mut impl Rng) {
     for stage in &mut job.stages {
-        if stage.tasks.iter().any(|task| task.mishaps.is_some()) {
-            draw_mishaps(&stage.tasks.clone(), &mut stage.tasks, random);
-        }
-        let spread = stage.variation;
-        for task in &mut stage.tasks {
+        let (recorded, spread) = (stage.tasks.clone(), stage.variation);
+        let tasks = stage.tasks_mut();
+        draw_mishaps(&recorded, tasks, random);
+        for task in tasks {
             let luck = spread * random.sample::<f64, _>(StandardNormal) - spread * spread / 2.0;
             task.demand = Demand::times(task.demand, luck.exp());
         }

@@ -237,6 +237,7 @@ impl ClusterSpec {
                 disk: plain(node.disk),
                 disk_rate: plain(node.disk_rate),
                 network_rate: plain(node.network_rate),
+                resources: node.resources,
             },
             software: Software {
                 jvm_options: jvm.options,

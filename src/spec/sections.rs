@@ -41,6 +41,8 @@ section! {
         disk: Option<Written<Bytes>>,
         disk_rate: Option<Written<ByteRate>>,
         network_rate: Option<Written<ByteRate>>,
+        /// GPUs and other resources that Spark's executors ask for, such as `gpu: 4`.
+        resources: BTreeMap<String, u16>,
     }
 }
 

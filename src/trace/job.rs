@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Storage, Task};
+use super::{ResourceProfile, SparkStage, Storage, Task};
 use crate::units::{Bytes, EpochMillis, Seconds};
 
 /// A MapReduce job, a Spark application or a Tez DAG.
@@ -30,6 +30,9 @@ pub struct Job {
     pub stages: Vec<Stage>,
     /// Spark's executors; empty for other engines.
     pub executors: Vec<Executor>,
+    /// Spark's resource profiles, by their id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub profiles: BTreeMap<u32, ResourceProfile>,
     /// The fraction of the maps that must finish before reduces start.
     pub slow_start: Option<f64>,
     /// Where the job read and wrote its data, if its counters or paths tell.
@@ -57,6 +60,7 @@ impl Job {
             master_container: None,
             stages: Vec::new(),
             executors: Vec::new(),
+            profiles: BTreeMap::new(),
             slow_start: None,
             input_storage: None,
             output_storage: None,
@@ -73,6 +77,22 @@ impl Job {
     pub fn inputs_ready(&self, stage: &Stage) -> Option<EpochMillis> {
         let parents = stage.parents.iter().filter_map(|parent| self.stages.get(*parent as usize));
         parents.flat_map(|parent| &parent.tasks).filter_map(|task| task.winner()?.finished).max()
+    }
+
+    /// A setting that is a number above zero. Hadoop writes -1 for one that is not set.
+    pub fn setting(&self, key: &str) -> Option<f64> {
+        self.settings.get(key)?.parse().ok().filter(|n: &f64| n.is_finite() && *n > 0.0)
+    }
+
+    /// A setting that is `true` or `false`.
+    pub fn switch(&self, key: &str) -> Option<bool> {
+        self.settings.get(key).map(|value| value.eq_ignore_ascii_case("true"))
+    }
+
+    /// What one of Spark's executors of this resource profile asks for.
+    pub fn executor_container(&self, profile: u32) -> Option<Container> {
+        let own = self.stages.iter().find(|stage| stage.spark.profile == profile);
+        own.or(self.stages.first())?.container
     }
 
     pub fn tasks(&self) -> impl Iterator<Item = &Task> {
@@ -105,12 +125,14 @@ pub enum Status {
     Incomplete,
 }
 
-/// Spark's and Tez's tasks all count as maps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum TaskKind {
     Map,
     Reduce,
+    /// A task of Spark or Tez, which have only one kind. Stored files and JSON call it `map`.
+    #[serde(rename(serialize = "map"), skip_deserializing)]
+    General,
 }
 
 /// The maps or the reduces of a job, a Spark stage or a Tez vertex.
@@ -126,6 +148,8 @@ pub struct Stage {
     /// When Spark or Tez made the stage runnable.
     pub submitted: Option<EpochMillis>,
     pub finished: Option<EpochMillis>,
+    #[serde(default, skip_serializing_if = "SparkStage::is_plain")]
+    pub spark: SparkStage,
     /// In order of their index.
     pub tasks: Vec<Task>,
 }
@@ -140,7 +164,21 @@ impl Stage {
             container: None,
             submitted: None,
             finished: None,
+            spark: SparkStage::default(),
             tasks,
+        }
+    }
+
+    /// How a message names it. `place` is its index among its job's stages.
+    pub fn label(&self, place: usize) -> String {
+        let place = self.spark.id.unwrap_or(place as i64);
+        match (self.kind, &self.name) {
+            (TaskKind::Map, _) => "the map stage".to_owned(),
+            (TaskKind::Reduce, _) => "the reduce stage".to_owned(),
+            (TaskKind::General, None) => format!("stage {place}"),
+            (TaskKind::General, Some(name)) => {
+                format!("stage {place} ({})", String::from_iter(name.chars().take(60)))
+            }
         }
     }
 }
@@ -162,6 +200,9 @@ pub struct Executor {
     /// An index into the job's hosts.
     pub host: u32,
     pub cores: u32,
+    /// The id of the resource profile that it was started for.
+    #[serde(default)]
+    pub profile: u32,
     pub added: Option<EpochMillis>,
     pub removed: Option<EpochMillis>,
 }

@@ -6,6 +6,7 @@ mod platform;
 mod price;
 mod profile;
 mod run;
+mod spark;
 mod task;
 mod workload;
 
@@ -15,5 +16,6 @@ pub use platform::*;
 pub use price::*;
 pub use profile::*;
 pub use run::*;
+pub use spark::*;
 pub use task::*;
 pub use workload::*;

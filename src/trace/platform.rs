@@ -106,6 +106,9 @@ pub struct Hardware {
     pub disk: Option<Bytes>,
     pub disk_rate: Option<ByteRate>,
     pub network_rate: Option<ByteRate>,
+    /// GPUs and other custom resources, by Spark's names for them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub resources: BTreeMap<String, u16>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

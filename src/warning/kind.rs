@@ -70,7 +70,9 @@ kinds! {
     EstimatedPhases = "estimated_phases", Caution;
     AssumedCpuUse = "assumed_cpu_use", Caution;
     AssumedNodeShape = "assumed_node_shape", Caution;
-    AssumedPartitions = "assumed_partitions", Caution;
+    AssumedPartitions = "assumed_partitions", Note;
+    ExecutorsCameLate = "executors_came_late", Caution;
+    ExecutorsLimited = "executors_limited", Note;
     AssumedResources = "assumed_resources", Caution;
     ShuffleMayBeLimited = "shuffle_may_be_limited", Caution;
     SeveralClusters = "several_clusters", Caution;

@@ -65,8 +65,8 @@ fn version_1_is_read_and_a_later_one_is_refused() {
     let jobs = &inspected(&stored)["jobs"];
     assert_eq!(counts(&jobs[0]), json!(["SUCCEEDED", 4, 0, 1, 1, 2, 20.0]));
     assert_eq!((seconds_in(&jobs[0], "shuffle"), &jobs[0]["shuffle_bytes"]), (2.0, &json!(2000)));
-    let later = stored.replacen("\"version\":1", "\"version\":3", 1);
-    Desk::with("w", later).run("inspect w").says(2, &["format version 3", "upgrade"]);
+    let later = stored.replacen("\"version\":1", "\"version\":4", 1);
+    Desk::with("w", later).run("inspect w").says(2, &["format version 4", "upgrade"]);
 }
 
 #[test]

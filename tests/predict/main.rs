@@ -6,6 +6,7 @@ mod scratch;
 #[path = "../synthetic/mod.rs"]
 mod synthetic;
 
+mod cases;
 mod cost;
 mod experiment;
 mod model;
@@ -13,6 +14,8 @@ mod night;
 mod recorded;
 mod replay;
 mod size;
+mod spark;
+mod spark_log;
 mod tailor;
 mod validate;
 

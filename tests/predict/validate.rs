@@ -18,6 +18,22 @@ fn a_pair_is_predicted_from_its_source_alone() {
 }
 
 #[test]
+fn applications_that_ran_together_are_a_pair_when_nodes_are_counted() {
+    let both = format!("{}/tests/fixtures/cases/two-apps-at-once", env!("CARGO_MANIFEST_DIR"));
+    let table =
+        |counts| format!("source_path,target_path,counts,target_nodes\n{both},{both},{counts},4\n");
+    let scratch = Scratch::with(&[
+        ("a.csv", &table("Nodes")),
+        ("b.csv", &table("")),
+        ("c.csv", &table("pods")),
+    ]);
+    let case = scratch.json("validate a.csv")["cases"][0].take();
+    assert_near(&case["estimate_s"], number(&case["measured_s"]), 0.02);
+    scratch.fails("validate b.csv", 2, &["one successful job"]);
+    scratch.fails("validate c.csv", 2, &["c.csv, line 2", "`nodes` or `executors`"]);
+}
+
+#[test]
 fn a_bad_table_is_refused_with_its_line() {
     let scratch =
         Scratch::with(&[("a.csv", "source_path,target_nodes\nx,3\n"), ("b.csv", "from,to\n")]);
@@ -39,8 +55,13 @@ fn real_jobs_are_predicted_as_well_as_documented() {
             result["summary"].as_array().unwrap().iter().find(|it| it["engine"] == engine).unwrap();
         ["mean_error", "worst_error", "coverage", "mean_half_width"].map(|key| number(&found[key]))
     };
-    let [mean, worst, ..] = summary(&validated(" --replay --min-maps 20"), "mapreduce");
-    assert!(mean <= 0.03 && worst <= 0.10, "{mean} {worst}");
+    let replays = validated(" --replay --min-maps 20");
+    for (engine, most) in [("mapreduce", 0.03), ("spark", 0.009), ("tez", 0.03)] {
+        let [mean, worst, ..] = summary(&replays, engine);
+        assert!(mean <= most && worst <= 0.10, "{engine}: {mean} {worst}");
+    }
+    let [mean, _, coverage, width] = summary(&validated("/../shuffle-pairs"), "spark");
+    assert!(mean <= 0.05 && coverage == 1.0 && width <= 0.2, "{mean} {coverage} {width}");
     let pairs = validated("/PAIRS.tsv");
     let [mean, worst, coverage, width] = summary(&pairs, "mapreduce");
     assert!(

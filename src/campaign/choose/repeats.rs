@@ -31,14 +31,14 @@ pub fn side(contender: &Contender) -> Result<Side> {
     };
     let mut all = Side { platform: contender.platform.clone(), ..of_run(&contender.runs[0])? };
     for run in &contender.runs[1..] {
-        let Side { profile, job_startups, witnesses, .. } = of_run(run)?;
+        let Side { profile, job_startups, run_loads, .. } = of_run(run)?;
         let repeats = all.profile.rows.iter().map(|row| row.repeat).max().unwrap_or(0);
         for mut row in profile.rows {
             row.repeat = row.repeat.saturating_add(repeats);
             all.profile.rows.push(row);
         }
         all.job_startups.extend(job_startups);
-        all.witnesses.extend(witnesses);
+        all.run_loads.extend(run_loads);
     }
     Ok(all)
 }

@@ -1,7 +1,7 @@
 //! A workload's predicted time and cost at each size, on each platform.
 
-use crate::decide::size::{Goal, Sizing, size};
-use crate::decide::{Prediction, Request, Span, predict, timeline};
+use crate::decide::size::{Goal, Sizing, size_from};
+use crate::decide::{Learning, Prediction, Request, Span, predict_from, timeline_from};
 use crate::error::Result;
 use crate::trace::Workload;
 use crate::units::Seconds;
@@ -21,17 +21,20 @@ pub struct Outlook {
 
 impl Outlook {
     pub fn of(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<Self> {
+        let learning = Learning::of(workload);
         let mut lines = candidates.iter().filter_map(|it| it.night).flat_map(|night| &night.jobs);
         if goal.deadline.is_some() || lines.any(|line| line.deadline.is_some()) {
-            return Self::of_sizing(workload, candidates, size(workload, candidates, goal)?);
+            let sizing = size_from(&learning, candidates, goal)?;
+            return Self::on_best_option(&learning, candidates, sizing);
         }
-        let mut sizing = size(workload, candidates, &Goal { deadline: Some(ANY_TIME), ..*goal })?;
+        let mut sizing =
+            size_from(&learning, candidates, &Goal { deadline: Some(ANY_TIME), ..*goal })?;
         let saturation = sizing.options.iter().filter_map(|it| it.curve.saturation_nodes).min();
         let at_some_size = |request: &Request| {
             // A profile or a SWIM trace does not say how many nodes it ran on.
             let sized = Request { nodes: request.nodes.or(saturation), ..*request };
-            let first = predict(workload, request).map(|found| (found, false));
-            first.or_else(|_| predict(workload, &sized).map(|found| (found, true)))
+            let first = predict_from(&learning, request).map(|found| (found, false));
+            first.or_else(|_| predict_from(&learning, &sized).map(|found| (found, true)))
         };
         let found = candidates.iter().map(at_some_size).collect::<Result<Vec<_>>>()?;
         let nodes = found.first().filter(|it| it.1).map(|it| it.0.nodes);
@@ -45,11 +48,16 @@ impl Outlook {
             )
         };
         sizing.warnings = predictions.iter().flat_map(named).collect();
-        let timeline = first.map_or(Ok(Vec::new()), |request| timeline(workload, &request))?;
+        let timeline =
+            first.map_or(Ok(Vec::new()), |request| timeline_from(&learning, &request))?;
         Ok(Self { sizing, has_deadline: false, predictions, timeline })
     }
 
     pub fn of_sizing(workload: &Workload, candidates: &[Request], sizing: Sizing) -> Result<Self> {
+        Self::on_best_option(&Learning::of(workload), candidates, sizing)
+    }
+
+    fn on_best_option(learning: &Learning, candidates: &[Request], sizing: Sizing) -> Result<Self> {
         let mut outlook =
             Self { sizing, has_deadline: true, predictions: Vec::new(), timeline: Vec::new() };
         let Some(best) = outlook.sizing.options.first() else { return Ok(outlook) };
@@ -59,11 +67,11 @@ impl Outlook {
                 continue;
             }
             let request = Request { nodes: Some(best.point.nodes), ..*candidate };
-            let prediction = predict(workload, &request).ok();
+            let prediction = predict_from(learning, &request).ok();
             // Two candidates can share a name; the same replays give the same time.
             if let Some(same) = prediction.filter(|it| it.makespan == best.point.makespan) {
                 outlook.predictions.push(same);
-                outlook.timeline = timeline(workload, &request)?;
+                outlook.timeline = timeline_from(learning, &request)?;
                 break;
             }
         }

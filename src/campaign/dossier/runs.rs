@@ -111,7 +111,7 @@ impl Fit {
         let outliers: BTreeSet<_> = outliers.collect();
         let timing = |pair: model::Pair| {
             let task = match pair.task {
-                Some((TaskKind::Map, task)) => format!(", map {task}"),
+                Some((TaskKind::Map | TaskKind::General, task)) => format!(", map {task}"),
                 Some((TaskKind::Reduce, task)) => format!(", reduce {task}"),
                 None => String::new(),
             };

@@ -34,13 +34,13 @@ pub struct EarlyStop {
     pub jobs: Option<Errors>,
 }
 
-pub struct Study<'a> {
+pub struct AblationInputs<'a> {
     pub benchmarks: &'a Both<'a>,
     pub trials: &'a [Trial],
     pub nodes: u32,
 }
 
-impl Study<'_> {
+impl AblationInputs<'_> {
     pub fn judge(&self, name: &'static str, model: &Model) -> Result<Ablation> {
         let jobs = Errors::of(cases(self.trials, model, self.nodes)?.iter().map(|case| case.error));
         Ok(Ablation { name, jobs, tasks: Some(TaskErrors::of(self.trials, model)) })
@@ -101,7 +101,7 @@ impl Study<'_> {
     fn for_whole_tasks(&self) -> Result<Ablation> {
         let side = |measured: &Measured| -> Result<_> {
             let mut side = measured.side()?;
-            side.witnesses.clear();
+            side.run_loads.clear();
             side.profile
                 .rows
                 .iter_mut()
@@ -121,7 +121,8 @@ impl Study<'_> {
             }
             job
         });
-        Study { trials: &trials, ..*self }.judge("one line for maps, one for reduces", &model)
+        AblationInputs { trials: &trials, ..*self }
+            .judge("one line for maps, one for reduces", &model)
     }
 
     fn with_estimated_phases(&self, model: &Model) -> Result<Ablation> {
@@ -129,7 +130,8 @@ impl Study<'_> {
             self.benchmarks[0].benchmarks().map(|(_, job)| job.clone()).collect();
         let rates = Rates::learnt_from(&profiled).unwrap_or_default();
         let trials = self.with_jobs(|job| without_agent(job, &rates));
-        Study { trials: &trials, ..*self }.judge("estimated phases in place of the agent's", model)
+        AblationInputs { trials: &trials, ..*self }
+            .judge("estimated phases in place of the agent's", model)
     }
 
     pub fn early_stop(&self) -> Result<EarlyStop> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::ablations::{Ablation, EarlyStop, Study};
+use super::ablations::{Ablation, AblationInputs, EarlyStop};
 use super::evidence::{Both, cases, trials};
 use super::pieces::{Layout, Piece};
 use crate::bench::Measured;
@@ -124,8 +124,8 @@ impl Judge<'_> {
         let model = fit_runs(&benchmarks[0], &benchmarks[1], Method::default())?;
         let nodes = target.directory.run.workers;
         let cases = cases(&trials, &model, nodes)?;
-        let study = Study { benchmarks: &benchmarks, trials: &trials, nodes };
-        let mut ablations = study.ablations(&model, &cases)?;
+        let inputs = AblationInputs { benchmarks: &benchmarks, trials: &trials, nodes };
+        let mut ablations = inputs.ablations(&model, &cases)?;
         let tailored = self.model(self.pair.tailored, Piece::Tailored, Method::Relative)?;
         let small = self.model(self.pair.larger.is_some(), Piece::Small, Method::Relative)?;
         let plain = self.model(small.is_some(), Piece::Small, Method::Plain)?;
@@ -134,7 +134,7 @@ impl Judge<'_> {
             (&small, "the suite of `larger` alone"),
             (&plain, "that, by plain IRLS"),
         ] {
-            ablations.extend(other.as_ref().map(|it| study.judge(name, it)).transpose()?);
+            ablations.extend(other.as_ref().map(|it| inputs.judge(name, it)).transpose()?);
         }
         let [larger, larger_by_main_model] =
             self.larger(&source, [small.as_ref(), Some(&model)])?;
@@ -151,7 +151,7 @@ impl Judge<'_> {
             tasks: TaskErrors::of(&trials, &model),
             coverage: average(|case| case.coverage),
             ablations,
-            early_stop: study.early_stop()?,
+            early_stop: inputs.early_stop()?,
             larger,
             larger_by_main_model,
             spark: self.spark(&model)?,

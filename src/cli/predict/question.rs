@@ -9,7 +9,7 @@ use crate::decide::Request;
 use crate::decide::prices::PriceList;
 use crate::error::Result;
 use crate::sim::Scheduler;
-use crate::sim::learn::Slots;
+use crate::sim::bind::Slots;
 use crate::spec::night::Night;
 use crate::trace::Workload;
 use crate::units::{Bytes, Seconds};

@@ -5,8 +5,8 @@ mod margins;
 use serde::Serialize;
 
 use super::compare::Comparison;
-use super::size::{Goal, Sizing, size};
-use super::{Estimate, Request, predict};
+use super::size::{Goal, Sizing, size_from};
+use super::{Estimate, Learning, Request, predict_from};
 use crate::error::Result;
 use crate::trace::{Platform, Workload};
 use crate::units::Usd;
@@ -65,7 +65,8 @@ pub fn choose(
     comparison: &Comparison,
 ) -> Result<Choice> {
     let requests: Vec<Request> = entries.iter().map(|entry| entry.request).collect();
-    let mut sizing = size(workload, &requests, goal)?;
+    let learning = Learning::of(workload);
+    let mut sizing = size_from(&learning, &requests, goal)?;
 
     for option in &sizing.options {
         let notes = option.cost.iter().filter(|cost| cost.total.is_some()).flat_map(|it| &it.notes);
@@ -77,7 +78,8 @@ pub fn choose(
         sizing.options.iter().map(|option| option.point.nodes).max().unwrap_or(goal.max_nodes);
     // A platform whose tasks find no room on so few nodes is in `out_of_reach`, with the reason.
     let timing = |entry: &Entry| {
-        let predicted = predict(workload, &Request { nodes: Some(nodes), ..entry.request }).ok()?;
+        let predicted =
+            predict_from(&learning, &Request { nodes: Some(nodes), ..entry.request }).ok()?;
         let cost_usd = predicted.cost.and_then(|cost| cost.total);
         Some(Timing { platform: predicted.platform, nodes, makespan: predicted.makespan, cost_usd })
     };

@@ -3,6 +3,7 @@
 use super::{Goal, Tightest};
 use crate::decide::scenario::Scenario;
 use crate::sim::JobPlan;
+use crate::sim::engines::sized_for;
 use crate::trace::TaskKind;
 use crate::units::Seconds;
 
@@ -24,7 +25,8 @@ pub fn explain(
         "at best, on {nodes} node(s), {what} needs {time} at {}% confidence, against {deadline}",
         (goal.confidence * 1e4).round() / 100.0
     );
-    let plan = scenario.variant(0, None);
+    let sized = sized_for(&scenario.plan, &scenario.cluster.of_size(nodes));
+    let plan = scenario.variant(&sized, 0, None);
     let paths = shortest_paths(&plan);
     let last = job
         .or((0..paths.len()).max_by(|&a, &b| paths[a].end.0.total_cmp(&paths[b].end.0)))
@@ -53,9 +55,7 @@ pub fn explain(
     };
     let (kind, remedy) = match stage.kind {
         TaskKind::Reduce => ("reduce", "try more reduces with --reduces, or faster nodes"),
-        TaskKind::Map if plan[slowest].executors.is_some() => {
-            ("task", "use more partitions, or faster nodes")
-        }
+        TaskKind::General => ("task", "use more partitions, or faster nodes"),
         TaskKind::Map => ("map", "use smaller splits, or faster nodes"),
     };
     let chained = match chain.count() {
@@ -85,7 +85,7 @@ fn shortest_paths(plan: &[JobPlan]) -> Vec<Path> {
             let start =
                 stage.after.iter().map(|&it| ends[it as usize]).fold(Seconds::ZERO, Seconds::max);
             let own = stage.tasks.iter().map(|it| it.demand.last_fetch + it.demand.work);
-            ends.push(start + stage.delay + own.fold(Seconds::ZERO, Seconds::max));
+            ends.push((start + stage.delay).max(stage.due) + own.fold(Seconds::ZERO, Seconds::max));
         }
         job.delays.setup + job.delays.commit + ends.into_iter().fold(Seconds::ZERO, Seconds::max)
     };

@@ -8,6 +8,7 @@ use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::cost::{Cost, cost};
+use super::learning::Learning;
 use super::replays::Times;
 use super::request::{MAX_NODES, Request, within};
 use super::scenario::Scenario;
@@ -119,6 +120,12 @@ impl Tightest {
 
 /// Each request is one candidate platform.
 pub fn size(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<Sizing> {
+    size_from(&Learning::of(workload), candidates, goal)
+}
+
+/// For a workload that other questions are put to as well.
+pub fn size_from(learning: &Learning, candidates: &[Request], goal: &Goal) -> Result<Sizing> {
+    let workload = learning.workload;
     within("the confidence", Some(goal.confidence), 0.01..=0.9999)?;
     within("the most nodes", Some(goal.max_nodes), 1..=MAX_NODES)?;
     let mut sizing = Sizing {
@@ -133,7 +140,7 @@ pub fn size(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<
     for request in candidates {
         request.check()?;
         request.model.iter().try_for_each(|model| model.check_source(workload))?;
-        let mut scenario = match Scenario::new(workload, request, true) {
+        let mut scenario = match Scenario::new(learning, request, true) {
             Ok(scenario) => scenario,
             Err(refusal) => {
                 let platform = request.cluster.or(request.model.map(|model| &model.target));
@@ -145,6 +152,7 @@ pub fn size(workload: &Workload, candidates: &[Request], goal: &Goal) -> Result<
                 continue;
             }
         };
+        scenario.farthest_z = Normal::standard().inverse_cdf(goal.confidence);
         if goal.deadline.is_none()
             && scenario.entries.iter().all(|entry| entry.deadline().is_none())
         {
@@ -195,7 +203,8 @@ pub fn too_small<'a>(
     own: Request<'a>,
     candidates: impl Iterator<Item = Request<'a>>,
 ) -> Vec<Option<String>> {
-    let refusal = |request| Scenario::new(workload, &request, true).err();
+    let learning = Learning::of(workload);
+    let refusal = |request| Scenario::new(&learning, &request, true).err();
     let refusals: Vec<Option<Error>> = candidates.map(refusal).collect();
     if refusals.iter().any(Option::is_some) && refusal(own).is_some() {
         return vec![None; refusals.len()];
@@ -218,7 +227,7 @@ fn size_one(scenario: &Scenario, request: &Request, goal: &Goal) -> Result<SizeO
     let holds_data = |nodes| storage.as_ref().is_none_or(|need| need.is_met_by(nodes));
     // With a node for every task and master, another one can change nothing.
     let useful = scenario.task_count().try_into().unwrap_or(u32::MAX);
-    let z = Normal::standard().inverse_cdf(goal.confidence);
+    let z = scenario.farthest_z;
     let outcome = |nodes| {
         let times = holds_data(nodes).then(|| scenario.times(nodes).ok())??;
         Some((times.makespan, tightest(scenario, &times, goal, z)))

@@ -68,8 +68,8 @@ impl Estimator<'_> {
         let mut work =
             Work { overhead: self.startup + commit, ..Work::idle(PhaseOrigin::Estimated) };
         match self.kind {
-            TaskKind::Map => self.divide_map(&mut work.phases, stretches, counters),
             TaskKind::Reduce => self.divide_reduce(&mut work, stretches, attempt, counters),
+            _ => self.divide_map(&mut work.phases, stretches, counters),
         }
         work
     }

@@ -1,6 +1,6 @@
 //! The container sizes and slow start that a job's settings imply.
 
-use super::Settings;
+use super::{Settings, spark};
 use crate::trace::{Container, Engine, Job, TaskKind};
 use crate::units::Bytes;
 
@@ -23,9 +23,7 @@ pub fn apply(job: &mut Job, settings: Settings) {
             container(settings, &["tez.am.resource.memory.mb"], &["tez.am.resource.cpu.vcores"]),
             [tez_container(settings); 2],
         ),
-        Engine::Spark => {
-            (None, spark_container(settings, "driver"), [spark_container(settings, "executor"); 2])
-        }
+        Engine::Spark => return spark::size_containers(job),
     };
     job.slow_start =
         slow_start.and_then(|text| text.parse().ok()).filter(|n| (0.0..=1.0).contains(n));
@@ -65,21 +63,4 @@ fn tez_container(settings: &Settings) -> Option<Container> {
         &["hive.tez.container.size", "tez.task.resource.memory.mb", "mapreduce.map.memory.mb"],
         &["hive.tez.cpu.vcores", "tez.task.resource.cpu.vcores"],
     )
-}
-
-/// What Spark asks YARN for: the heap, and an overhead of a tenth but at least 384 MiB.
-fn spark_container(settings: &Settings, role: &str) -> Option<Container> {
-    let setting = |name: &str| settings.get(&format!("spark.{role}.{name}"));
-    let size = |name: &str| {
-        // Spark's units are all binary, and a bare number is in mebibytes.
-        let text = setting(name)?.trim_end_matches(['b', 'B']);
-        text.parse().map(Bytes::from_mib).ok().or_else(|| text.parse::<Bytes>().ok())
-    };
-    let heap = size("memory")?;
-    let factor = setting("memoryOverheadFactor").and_then(|text| text.parse().ok()).unwrap_or(0.1);
-    let usual = Bytes::from_mib(((heap.mib() as f64 * factor) as u64).max(384));
-    Some(Container {
-        memory: Bytes(heap.0.saturating_add(size("memoryOverhead").unwrap_or(usual).0)),
-        vcores: setting("cores").and_then(|text| text.parse().ok()).unwrap_or(1),
-    })
 }

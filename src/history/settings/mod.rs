@@ -2,6 +2,7 @@
 //! a key must be listed here in full, and its value must look like a number or a known word.
 
 mod containers;
+pub mod spark;
 
 use std::collections::BTreeMap;
 use std::io::{BufReader, Read};
@@ -36,6 +37,8 @@ pub fn keep(settings: &mut Settings, key: &str, value: &str) {
     let heap = value.split_whitespace().rfind(|option| option.starts_with("-Xmx"));
     let value = if current.ends_with(".opts") { heap.unwrap_or("") } else { value.trim() };
     let value = if current == SUBMITTED_BY_BAKEOFF { "true" } else { value };
+    // The address of a cluster manager names a host; only its kind is of use.
+    let value = if current == "spark.master" { spark::manager_named(value) } else { value };
     if is_harmless(value) && (current == key || !settings.contains_key(current)) {
         settings.insert(current.to_owned(), value.to_owned());
     }
@@ -44,6 +47,9 @@ pub fn keep(settings: &mut Settings, key: &str, value: &str) {
 fn is_harmless(value: &str) -> bool {
     const WORDS: [&str; 9] =
         ["true", "false", "fifo", "fair", "client", "cluster", "lz4", "snappy", "zstd"];
+    if spark::MANAGERS.contains(&value) {
+        return true;
+    }
     let value = value.strip_prefix("-Xmx").unwrap_or(value);
     let number = value.trim_end_matches(|c: char| c.is_ascii_alphabetic());
     let is_quantity = value.len() - number.len() <= 3 && number.parse::<f64>().is_ok();

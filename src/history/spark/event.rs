@@ -1,6 +1,7 @@
 //! The parts of Spark's listener events that matter here, from release 1.0 on.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
@@ -26,6 +27,19 @@ pub struct Event<'a> {
     pub spark_properties: serde_json::Value,
     #[serde(rename = "Hadoop Properties")]
     pub hadoop_properties: serde_json::Value,
+    #[serde(rename = "System Properties")]
+    pub system_properties: serde_json::Value,
+    /// Those of the thread that started a Spark job, with its SQL session's settings.
+    #[serde(borrow, rename = "Properties")]
+    pub properties: Option<&'a serde_json::value::RawValue>,
+    #[serde(rename = "Spark Version")]
+    pub version: Option<String>,
+    #[serde(rename = "Resource Profile Id")]
+    pub profile: u32,
+    #[serde(rename = "Executor Resource Requests")]
+    pub executor_requests: BTreeMap<String, Request>,
+    #[serde(rename = "Task Resource Requests")]
+    pub task_requests: BTreeMap<String, Request>,
     #[serde(borrow, rename = "Executor ID")]
     pub executor_id: Cow<'a, str>,
     #[serde(rename = "Executor Info")]
@@ -63,6 +77,15 @@ pub struct Place {
     pub host: String,
     #[serde(rename = "Total Cores")]
     pub cores: u32,
+    #[serde(rename = "Resource Profile Id")]
+    pub profile: u32,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Request {
+    #[serde(rename = "Amount")]
+    pub amount: f64,
 }
 
 #[derive(Default, Deserialize)]
@@ -89,12 +112,28 @@ pub struct StageInfo {
     pub submitted: Option<i64>,
     #[serde(rename = "Completion Time")]
     pub completed: Option<i64>,
+    #[serde(rename = "Resource Profile Id")]
+    pub profile: Option<u32>,
+}
+
+impl StageInfo {
+    /// Whether adaptive execution chose its partitions; `None` if the log names no operators.
+    pub fn reads_adaptively(&self) -> Option<bool> {
+        // The operator was renamed in Spark 3.2.
+        let is_reader = |scope: &String| {
+            ["AQEShuffleRead", "CustomShuffleReader"].iter().any(|it| scope.contains(it))
+        };
+        let mut scopes = self.rdds.iter().filter_map(|rdd| rdd.scope.as_ref()).peekable();
+        scopes.peek().is_some().then(|| scopes.any(is_reader))
+    }
 }
 
 #[derive(Deserialize)]
 pub struct Rdd {
     #[serde(default, rename = "RDD ID")]
     pub id: i64,
+    #[serde(default, rename = "Scope")]
+    scope: Option<String>,
 }
 
 #[derive(Deserialize)]

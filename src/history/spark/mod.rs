@@ -1,6 +1,7 @@
 //! Spark's event logs. An application is one job; a rolling log is read part by part.
 
 mod event;
+mod properties;
 mod stages;
 
 use rustc_hash::FxHashMap;
@@ -10,6 +11,7 @@ use super::input::{Input, bad_json};
 use super::settings::{self, Settings};
 use crate::trace::{Engine, Executor, Job, Outcome, Status, Storage};
 use event::Event;
+use properties::Streams;
 use stages::StageGraph;
 
 pub struct Application {
@@ -19,14 +21,15 @@ pub struct Application {
     /// The stage of each running task; an end event says -1 for a stage that is gone.
     running: FxHashMap<u64, u32>,
     settings: Settings,
+    streams: Streams,
     any_action_failed: bool,
 }
 
 impl Default for Application {
     fn default() -> Self {
-        let (graph, executors, running, settings) = Default::default();
+        let (graph, executors, running, settings, streams) = Default::default();
         let assembly = Assembly::new(Job::new("", Engine::Spark));
-        Self { assembly, graph, executors, running, settings, any_action_failed: false }
+        Self { assembly, graph, executors, running, settings, streams, any_action_failed: false }
     }
 }
 
@@ -72,6 +75,12 @@ impl Application {
                 // Spark logs Hadoop's defaults for MapReduce too, which it never uses.
                 self.settings.retain(|key, _| !key.contains("mapred"));
                 self.settings.extend(settings::from_json(spark));
+                properties::note_language(&event.system_properties, &mut self.settings);
+                properties::note_custom_resources(spark, &mut job.profiles);
+            }
+            "LogStart" => properties::note_version(event.version.as_deref(), &mut self.settings),
+            "ResourceProfileAdded" => {
+                job.profiles.insert(event.profile, properties::profile(&event));
             }
             "BlockManagerAdded" if event.block_manager.executor_id.contains("driver") => {
                 job.launched = job.launched.or(time);
@@ -81,6 +90,7 @@ impl Application {
                 if let Some(index) = self.executor(&event.executor_id, &event.executor.host) {
                     let executor = &mut self.assembly.job.executors[index as usize];
                     (executor.cores, executor.added) = (event.executor.cores.max(1), time);
+                    executor.profile = event.executor.profile;
                 }
             }
             "ExecutorRemoved" => {
@@ -90,7 +100,10 @@ impl Application {
             }
             "JobStart" => {
                 event.stages.iter().for_each(|stage| self.graph.announce(stage));
-                event.stage_ids.iter().for_each(|id| self.graph.needed_by(*id, event.job_id));
+                let details = properties::of_action(&event, &mut self.streams, &mut self.settings);
+                for id in &event.stage_ids {
+                    self.graph.needed_by(*id, event.job_id, &details);
+                }
             }
             "JobEnd" => self.any_action_failed |= event.job_result.word != "JobSucceeded",
             "StageSubmitted" | "StageCompleted" => {
@@ -136,7 +149,8 @@ impl Application {
         let cores = self.settings.get("spark.executor.cores").and_then(|text| text.parse().ok());
         let executors = &mut self.assembly.job.executors;
         let index = executors.len() as u32;
-        executors.push(Executor { host, cores: cores.unwrap_or(1), added: None, removed: None });
+        let cores = cores.unwrap_or(1);
+        executors.push(Executor { host, cores, profile: 0, added: None, removed: None });
         self.executors.insert(id.to_owned(), index);
         Some(index)
     }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::event::StageInfo;
-use crate::trace::{Stage, TaskKind};
+use crate::trace::{SparkStage, Stage, TaskKind};
 
 #[derive(Default)]
 pub struct StageGraph {
@@ -24,18 +24,28 @@ struct Announced {
     parents: Vec<i64>,
     final_rdd: Option<i64>,
     action: Option<u32>,
+    details: SparkStage,
 }
 
 impl StageGraph {
     pub fn announce(&mut self, info: &StageInfo) {
         let stage = self.announced.entry(info.id).or_default();
+        stage.details.id = Some(info.id);
         stage.name.clone_from(&info.name);
         stage.parents.clone_from(&info.parents);
         stage.final_rdd = info.rdds.iter().map(|rdd| rdd.id).max();
+        stage.details.profile = info.profile.unwrap_or(stage.details.profile);
+        stage.details.adaptive = info.reads_adaptively().or(stage.details.adaptive);
     }
 
-    pub fn needed_by(&mut self, id: i64, action: u32) {
-        self.announced.entry(id).or_default().action.get_or_insert(action);
+    /// `of_action` holds what the action's properties say of all its stages.
+    pub fn needed_by(&mut self, id: i64, action: u32, of_action: &SparkStage) {
+        let stage = self.announced.entry(id).or_default();
+        if stage.action.is_none() {
+            let SparkStage { profile, adaptive, .. } = stage.details;
+            stage.details = SparkStage { id: Some(id), profile, adaptive, ..of_action.clone() };
+            stage.action = Some(action);
+        }
     }
 
     /// The place of a stage's run, which is added to `stages` when first seen.
@@ -44,11 +54,12 @@ impl StageGraph {
             return *place;
         }
         let place = stages.len() as u32;
-        let mut stage = Stage::new(TaskKind::Map, Vec::new(), Vec::new());
+        let mut stage = Stage::new(TaskKind::General, Vec::new(), Vec::new());
         if let Some(announced) = self.announced.get(&id) {
             stage.parents.extend(announced.parents.iter().filter_map(|id| self.output_of(*id)));
             stage.name.clone_from(&announced.name);
             stage.action = announced.action;
+            stage.spark = announced.details.clone();
             self.producers.extend(announced.final_rdd.map(|rdd| (rdd, place)));
         }
         stage.parents.extend(self.latest_run.insert(id, place));

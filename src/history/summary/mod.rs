@@ -67,7 +67,7 @@ impl JobSummary {
             // To Spark, each attempt is a task, and two for one partition can both succeed.
             maps: match job.engine {
                 Engine::Spark => ended(Outcome::Succeeded),
-                _ => done(TaskKind::Map),
+                _ => done(TaskKind::Map) + done(TaskKind::General),
             },
             reduces: done(TaskKind::Reduce),
             failed_attempts: ended(Outcome::Failed),

@@ -3,13 +3,14 @@
 //! A node runs some number of tasks at full speed, and shares that speed among any more. A task's
 //! load is one over that number, and k tasks together are slowed `slowdown(k * load)` times.
 
+use super::record::{JobRecord, typical};
 use super::spans::Levels;
-use super::timeline::{Seen, typical};
 use crate::sim::slowdown;
-use crate::trace::{Platform, Stage, Task, TaskKind};
+use crate::trace::{Engine, Platform, Stage, Task, TaskKind};
 use crate::units::Seconds;
 
-/// What a core's second hardware thread adds to its throughput.
+// All but `MOST_SAMPLES` are judgements, and `docs/accuracy.md` says which data were in view.
+/// What a core's second hardware thread adds to its throughput; vendors claim up to 30%.
 const SECOND_THREAD: f64 = 0.25;
 /// Tasks of one wave suffer together, so a stage holds no more independent samples than this.
 const INDEPENDENT_SAMPLES: f64 = 16.0;
@@ -17,8 +18,29 @@ const INDEPENDENT_SAMPLES: f64 = 16.0;
 const PRIOR_SPREAD: f64 = 0.3;
 /// With no sign of contention, a node could run this many times what it holds at full speed.
 const HEADROOM: f64 = 1.5;
+/// Executors are given cores, where containers are only given memory, so their nodes are less crowded.
+const EXECUTOR_HEADROOM: f64 = 2.0;
+/// Spark's tasks contend in proportion to their CPU time, down to this part of their time.
+const LEAST_BUSY: f64 = 0.25;
+/// Neighbours are blamed for a task's time only if together they used this part of a core,
+const CORE_KEPT_BUSY: f64 = 0.75;
+/// each task computed for this part of its time,
+const LEAST_COMPUTING: f64 = 0.2;
+/// and start-up and CPU explain less than this part of it.
+const MOSTLY_EXPLAINED: f64 = 0.85;
+/// Without CPU time, tasks are alike if their inputs are within this part of the usual one.
+const ALIKE: f64 = 0.25;
+/// Fewer tasks than this show neither contention nor variation.
+const FEWEST_SAMPLES: usize = 5;
+/// More add time to learning, and nothing to it.
 const MOST_SAMPLES: usize = 128;
+/// The loads that are tried lie this many equal factors apart.
+const STEPS: u32 = 16;
+/// Scatter below this, as a logarithm, is the clock's rounding and proves nothing.
+const LEAST_SCATTER: f64 = 0.01;
+/// As a logarithm: how like tasks vary where that is not seen, and the most that counts as luck.
 const USUAL_VARIATION: f64 = 0.1;
+const MOST_VARIATION: f64 = 0.3;
 
 /// A node's processing power, in cores that each run one thread.
 pub fn power(platform: &Platform) -> Option<f64> {
@@ -32,7 +54,9 @@ pub fn size(stage: &Stage, task: &Task) -> f64 {
     let counters = &task.counters;
     let bytes = counters.input_bytes.0.saturating_add(counters.shuffle_read_bytes.0);
     match stage.kind {
-        TaskKind::Map if counters.input_records > 0 => counters.input_records as f64,
+        TaskKind::Map | TaskKind::General if counters.input_records > 0 => {
+            counters.input_records as f64
+        }
         TaskKind::Reduce if counters.shuffle_read_bytes.0 == 0 => counters.input_records as f64,
         _ => bytes as f64,
     }
@@ -44,10 +68,13 @@ pub struct Contention {
     pub variation: f64,
     /// The hardware threads that a task would keep busy at its full speed.
     pub cpu_share: f64,
+    /// If not, each task is taken to keep a thread busy.
+    pub has_cpu_time: bool,
 }
 
 impl Contention {
-    pub const UNKNOWN: Self = Self { load: 0.0, variation: USUAL_VARIATION, cpu_share: 0.0 };
+    pub const UNKNOWN: Self =
+        Self { load: 0.0, variation: USUAL_VARIATION, cpu_share: 0.0, has_cpu_time: false };
 }
 
 struct Sample {
@@ -60,7 +87,7 @@ struct Sample {
 /// The node that a stage ran on.
 pub struct Node {
     /// How many of the stage's tasks it holds.
-    pub places: f64,
+    pub tasks: f64,
     pub power: Option<f64>,
     /// For reduces, the load that the job's maps were found to have.
     pub load_of_maps: Option<f64>,
@@ -69,7 +96,7 @@ pub struct Node {
 /// Finds the load under which like tasks have the most alike demands, starting from what the
 /// CPU counters suggest.
 pub fn learn(
-    seen: &Seen,
+    record: &JobRecord,
     stage: &Stage,
     company: &Levels,
     jvm_start: Seconds,
@@ -77,9 +104,9 @@ pub fn learn(
 ) -> Contention {
     let step = stage.tasks.len().div_ceil(MOST_SAMPLES).max(1);
     let samples = stage.tasks.iter().step_by(step).filter_map(|task| {
-        let span = seen.span(task.winner()?)?;
+        let span = record.span(task.winner()?)?;
         let (wall, cpu) = (span.length().0, task.counters.cpu.0);
-        let is_whole = seen.busy(stage, span).from == span.from && wall > 0.0;
+        let is_whole = record.busy(stage, span).from == span.from && wall > 0.0;
         is_whole.then(|| Sample {
             together: company.mean(span),
             wall,
@@ -93,14 +120,21 @@ pub fn learn(
     let sum = |value: &dyn Fn(&Sample) -> f64| samples.iter().map(value).sum::<f64>();
 
     let wall = sum(&|it| it.wall);
-    let roomy = node.places * HEADROOM;
+    let roomy = node.tasks
+        * match record.job.engine {
+            Engine::Spark if has_cpu => {
+                EXECUTOR_HEADROOM / (sum(&|it| it.cpu) / wall).clamp(LEAST_BUSY, 1.0)
+            }
+            Engine::Spark => EXECUTOR_HEADROOM,
+            _ => HEADROOM,
+        };
     // What held the maps back may or may not hold the reduces back: halfway, until they show.
     let mut expected = node.load_of_maps.map_or(roomy, |load| (roomy / load).sqrt().min(roomy));
     // Time beyond start-up and CPU is put down to the neighbours only if they kept a core busy;
     // tasks that sleep, or wait for a remote store, wait no less alone.
-    let kept_busy =
-        sum(&|it| it.cpu * it.together) >= 0.75 * wall && sum(&|it| it.cpu) >= 0.2 * wall;
-    if has_cpu && kept_busy && !seen.has_executors() && sum(&alone) < 0.85 * wall {
+    let kept_busy = sum(&|it| it.cpu * it.together) >= CORE_KEPT_BUSY * wall
+        && sum(&|it| it.cpu) >= LEAST_COMPUTING * wall;
+    if has_cpu && kept_busy && record.is_mapreduce() && sum(&alone) < MOSTLY_EXPLAINED * wall {
         expected = expected.min(sum(&|it| it.together * alone(it).min(it.wall)) / wall);
     }
     if let Some(power) = node.power {
@@ -112,14 +146,14 @@ pub fn learn(
 
     if !has_cpu {
         let usual = typical(samples.iter().map(|it| it.size)).unwrap_or(0.0);
-        samples.retain(|it| (it.size - usual).abs() <= 0.25 * usual);
+        samples.retain(|it| (it.size - usual).abs() <= ALIKE * usual);
     }
     let found = |full_speed: f64, variation: f64| {
         let load = 1.0 / full_speed;
-        let cpu_share = if has_cpu { cpu_share(&samples, load, jvm_start) } else { 0.0 };
-        Contention { load, variation, cpu_share }
+        let cpu_share = if has_cpu { cpu_share(&samples, load, jvm_start) } else { 1.0 };
+        Contention { load, variation, cpu_share, has_cpu_time: has_cpu }
     };
-    if samples.len() < 5 {
+    if samples.len() < FEWEST_SAMPLES {
         return found(expected, USUAL_VARIATION);
     }
     let stretches: Vec<f64> = samples.iter().map(|it| (it.wall / alone(it)).ln()).collect();
@@ -135,13 +169,13 @@ pub fn learn(
     };
     let weight = (samples.len() as f64).min(INDEPENDENT_SAMPLES);
     let doubt = |full_speed: f64| {
-        weight * (scatter(full_speed) + 0.01).ln()
+        weight * (scatter(full_speed) + LEAST_SCATTER).ln()
             + ((full_speed / expected).ln() / PRIOR_SPREAD).powi(2) / 2.0
     };
-    let candidates = (0..=16).map(|step| roomy.powf(f64::from(step) / 16.0));
+    let candidates = (0..=STEPS).map(|step| roomy.powf(f64::from(step) / f64::from(STEPS)));
     let scored = std::iter::once(expected).chain(candidates).map(|it| (doubt(it), it));
     let full_speed = scored.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(expected, |best| best.1);
-    found(full_speed, scatter(full_speed).min(0.3))
+    found(full_speed, scatter(full_speed).min(MOST_VARIATION))
 }
 
 /// A JVM's start keeps a thread busy too, and the CPU counter misses it.

@@ -1,36 +1,52 @@
 //! A task's demand: its recorded time, less the waiting and the sharing that it suffered.
 
-use rustc_hash::FxHashMap;
-
+use super::Sharing;
 use super::contention::size;
-use super::spans::{Levels, Span};
-use super::timeline::{Seen, typical};
+use super::record::{JobRecord, typical};
+use super::spans::Span;
 use crate::sim::{Backup, Demand, Mishaps, TaskPlan};
-use crate::trace::{Attempt, Outcome, Phase, Stage, Task, TaskKind, Work};
+use crate::trace::{Attempt, Outcome, Stage, Task, TaskKind};
 use crate::units::Seconds;
 
-/// How often a reduce asks for news of finished maps.
+/// How often a reduce asks for news of finished maps, in Hadoop's `EventFetcher`.
 const EVENT_POLL: Seconds = Seconds(1.0);
+// The rest are judgements. Those about reduces were chosen with the real MapReduce pairs in view.
 /// What a reduce spends on each map's output, however small.
 const FETCH_REQUEST: Seconds = Seconds(0.01);
 /// A first attempt that lost to its backup would have needed at least this much more.
 const STRAGGLE: f64 = 1.25;
+/// An early reduce had caught up with the maps if it needed less than this part of its shuffle's time.
+const CAUGHT_UP: f64 = 0.7;
+/// A task with less than this part of the mean input shows what a task costs without any.
+const NEARLY_EMPTY: f64 = 0.01;
+/// A map with less than this part of the usual records shows how CPU time grows with them.
+const SHORT_MAP: f64 = 0.5;
+/// Without such a map, compiling is taken to cost this part of a JVM's start.
+const COMPILING: f64 = 0.5;
+/// Mishaps are multiples of a demand, which must therefore not be nothing.
+const LEAST_DEMAND: Seconds = Seconds(1e-3);
+
+/// What a task met with on its host, which a model must allow for.
+#[derive(Clone, Copy)]
+pub struct Conditions {
+    /// Its index among the recorded stage's tasks.
+    pub task: u32,
+    /// The part of its full speed at which it ran.
+    pub speed: f32,
+    /// The mean number of busy tasks on its host; zero if it has no host and times.
+    pub company: f32,
+    /// The part of a reduce's time after its last fetch that went to merging.
+    pub merging: f32,
+}
 
 /// Reads the tasks of one stage.
-pub struct Reader<'a> {
-    pub seen: &'a Seen<'a>,
+pub(super) struct Reader<'a> {
+    pub record: &'a JobRecord<'a>,
     pub stage: &'a Stage,
-    /// The speed at which each host's tasks ran.
-    pub speeds: &'a Levels,
+    pub sharing: &'a Sharing,
     pub jvm_start: Seconds,
     /// When the stage's inputs were complete; a task that started earlier waited for them.
     pub inputs_ready: Option<Seconds>,
-}
-
-/// The attempt that stands for a task: the winner, or else the last that ran.
-pub fn main_attempt<'t>(seen: &Seen, task: &'t Task) -> Option<(&'t Attempt, Span)> {
-    let timed = |attempt: &'t Attempt| Some((attempt, seen.span(attempt)?));
-    task.winner().and_then(timed).or_else(|| task.attempts.iter().rev().find_map(timed))
 }
 
 /// What an early reduce's start and shuffle needed, to judge by the CPU that it used.
@@ -41,25 +57,40 @@ pub fn early_fetch(task: &Task, attempt: &Attempt, jvm_start: Seconds) -> Second
     jvm_start + after.map_or(Seconds::ZERO, |after| (cpu - after).max(Seconds::ZERO))
 }
 
+fn merging(attempt: &Attempt) -> Option<f64> {
+    let after_shuffle = attempt.finished? - attempt.shuffled?;
+    let merging = (attempt.sorted? - attempt.shuffled?) / after_shuffle;
+    (after_shuffle.0 > 0.0).then(|| merging.clamp(0.0, 1.0))
+}
+
 impl Reader<'_> {
     fn unshared(&self, span: Span) -> Seconds {
-        span.length() * self.speeds.mean(span)
+        span.length() * self.sharing.speeds.mean(span)
     }
 
-    pub fn task(&self, task: &Task) -> Option<TaskPlan> {
+    /// `index` is among the stage's tasks. `None` for one that never ran.
+    pub fn task(&self, index: u32) -> Option<(TaskPlan, Conditions)> {
+        let task = &self.stage.tasks[index as usize];
+        let mut conditions = Conditions { task: index, speed: 1.0, company: 0.0, merging: 0.0 };
         let size = size(self.stage, task);
         let keys = task.counters.input_keys.try_into().unwrap_or(u32::MAX);
-        let Some((attempt, span)) = main_attempt(self.seen, task) else {
+        let Some((attempt, span)) = self.record.main_attempt(task) else {
             let demand = Demand::of_work(task.work?.own_time());
-            return Some(TaskPlan { demand, size, keys, mishaps: None });
+            return Some((TaskPlan { demand, size, keys, mishaps: None }, conditions));
         };
-        let demand = match self.stage.kind {
-            TaskKind::Reduce => self.reduce(task, attempt, span),
-            TaskKind::Map => Demand::of_work(self.unshared(self.after_inputs(span))),
+        let busy = self.after_inputs(span);
+        let speed = self.sharing.speeds.mean(busy);
+        (conditions.speed, conditions.company) =
+            (speed as f32, self.sharing.company.mean(busy) as f32);
+        let demand = if self.stage.kind == TaskKind::Reduce {
+            conditions.merging = merging(attempt).unwrap_or(0.0) as f32;
+            self.reduce(task, attempt, span)
+        } else {
+            Demand::of_work(busy.length() * speed)
         };
         let mishaps =
             (task.attempts.len() > 1).then(|| self.mishaps(task, attempt, demand)).flatten();
-        Some(TaskPlan { demand, size, keys, mishaps: mishaps.map(Box::new) })
+        Some((TaskPlan { demand, size, keys, mishaps: mishaps.map(Box::new) }, conditions))
     }
 
     fn after_inputs(&self, span: Span) -> Span {
@@ -68,13 +99,13 @@ impl Reader<'_> {
 
     fn reduce(&self, task: &Task, attempt: &Attempt, span: Span) -> Demand {
         let busy = self.after_inputs(span);
-        let shuffled = self.seen.time(attempt.shuffled).unwrap_or(busy.from).max(busy.from);
+        let shuffled = self.record.time(attempt.shuffled).unwrap_or(busy.from).max(busy.from);
         let work = self.unshared(span.since(shuffled));
         let whole = self.unshared(span.until(shuffled));
         let late = self.unshared(busy.until(shuffled));
         let needed = early_fetch(task, attempt, self.jvm_start).max(late + self.jvm_start);
         // A reduce that had caught up with the maps shows what must follow the last one.
-        let caught_up = busy.from > span.from && needed < whole * 0.7;
+        let caught_up = busy.from > span.from && needed < whole * CAUGHT_UP;
         let (all, last_fetch) =
             if caught_up { (needed, late) } else { (whole, late.min(EVENT_POLL)) };
         Demand { fetch: all - last_fetch, last_fetch, work }
@@ -82,18 +113,18 @@ impl Reader<'_> {
 
     fn mishaps(&self, task: &Task, main: &Attempt, demand: Demand) -> Option<Mishaps> {
         let part =
-            |span: Span| self.unshared(self.after_inputs(span)) / demand.total().max(Seconds(1e-3));
+            |span: Span| self.unshared(self.after_inputs(span)) / demand.total().max(LEAST_DEMAND);
         let others = task.attempts.iter().filter(|it| !std::ptr::eq(*it, main));
         // An attempt that succeeded and was run again lost its output, which is a failure too.
         let failed = |it: &&Attempt| matches!(it.outcome, Outcome::Failed | Outcome::Succeeded);
         let failures = others.filter(|it| !it.speculative).filter(failed);
-        let failures: Vec<f64> = failures.filter_map(|it| self.seen.span(it)).map(part).collect();
+        let failures: Vec<f64> = failures.filter_map(|it| self.record.span(it)).map(part).collect();
         let backup = task.attempts.iter().rposition(|it| it.speculative).and_then(|index| {
             let first = task.attempts[..index].iter().rfind(|it| !it.speculative)?;
             let (first_span, backup) =
-                (self.seen.span(first)?, self.seen.span(&task.attempts[index])?);
+                (self.record.span(first)?, self.record.span(&task.attempts[index])?);
             let after =
-                self.unshared(first_span.until(backup.from)) / demand.total().max(Seconds(1e-3));
+                self.unshared(first_span.until(backup.from)) / demand.total().max(LEAST_DEMAND);
             let lost = main.speculative;
             Some(Backup {
                 after,
@@ -109,7 +140,8 @@ impl Reader<'_> {
         let median = |tasks: &[&TaskPlan], part: fn(Demand) -> Seconds| {
             Seconds(typical(tasks.iter().map(|task| part(task.demand).0)).unwrap_or(0.0))
         };
-        let empty: Vec<&TaskPlan> = tasks.iter().filter(|it| it.size < 0.01 * mean_size).collect();
+        let empty: Vec<&TaskPlan> =
+            tasks.iter().filter(|it| it.size < NEARLY_EMPTY * mean_size).collect();
         if !empty.is_empty() {
             let last_fetch = median(&empty, |it| it.last_fetch);
             return Demand {
@@ -118,7 +150,7 @@ impl Reader<'_> {
                 work: median(&empty, |it| it.work),
             };
         }
-        if !self.seen.timed || self.seen.has_executors() {
+        if !self.record.timed || !self.record.is_mapreduce() {
             let overheads =
                 self.stage.tasks.iter().take(100).filter_map(|it| Some(it.work?.overhead.0));
             return Demand::of_work(Seconds(typical(overheads).unwrap_or(0.0)));
@@ -127,7 +159,7 @@ impl Reader<'_> {
         if self.stage.kind == TaskKind::Map {
             return Demand::of_work(self.jvm_start + warming);
         }
-        let maps = self.seen.job.tasks_of(TaskKind::Map).count() as f64;
+        let maps = self.record.job.tasks_of(TaskKind::Map).count() as f64;
         let all: Vec<&TaskPlan> = tasks.iter().collect();
         let last_fetch = median(&all, |it| it.last_fetch).min(EVENT_POLL);
         let fetch = (self.jvm_start + FETCH_REQUEST * maps - last_fetch).max(Seconds::ZERO);
@@ -140,10 +172,14 @@ impl Reader<'_> {
     }
 
     /// The CPU that a fresh JVM spends on loading and compiling: what a short map, such as the
-    /// one with the end of a file, used beyond its share. Failing that, half of the JVM's start.
+    /// one with the end of a file, used beyond its share.
     fn compiler_warm_up(&self) -> Seconds {
         let maps = || {
-            self.seen.job.tasks_of(TaskKind::Map).map(|it| it.counters).filter(|it| it.cpu.0 > 0.0)
+            self.record
+                .job
+                .tasks_of(TaskKind::Map)
+                .map(|it| it.counters)
+                .filter(|it| it.cpu.0 > 0.0)
         };
         let intercept = || {
             let least =
@@ -151,58 +187,9 @@ impl Reader<'_> {
             let share =
                 least.input_records as f64 / typical(maps().map(|it| it.input_records as f64))?;
             let usual = typical(maps().map(|it| it.cpu.0))?;
-            (share < 0.5).then(|| (least.cpu.0 - share * usual) / (1.0 - share))
+            (share < SHORT_MAP).then(|| (least.cpu.0 - share * usual) / (1.0 - share))
         };
-        intercept().map_or(self.jvm_start * 0.5, |it| Seconds(it.max(0.0)).min(self.jvm_start))
-    }
-
-    /// Takes out of each executor core's first task what it needed beyond the later ones, and
-    /// returns that: other executors will have to warm up too.
-    pub fn take_warm_up(&self, tasks: &mut [(&Task, TaskPlan)], cores: u32) -> Seconds {
-        let mut used = FxHashMap::<Option<u32>, u32>::default();
-        let (mut cold, mut warm) = (Vec::new(), Vec::new());
-        for (task, plan) in tasks {
-            let used = used.entry(task.winner().and_then(|it| it.executor)).or_default();
-            *used += 1;
-            (if *used <= cores { &mut cold } else { &mut warm }).push(&mut plan.demand.work);
-        }
-        let usual = |works: &[&mut Seconds]| typical(works.iter().map(|work| work.0));
-        let (Some(first), Some(later), true) = (usual(&cold), usual(&warm), warm.len() >= 3) else {
-            return Seconds::ZERO;
-        };
-        let extra = Seconds((first - later).max(0.0));
-        cold.into_iter().for_each(|work| *work = (*work - extra).max(*work * 0.05));
-        extra
-    }
-}
-
-/// Stretches each part of a demand as a model stretches the phases that it is made of.
-pub fn transformed(
-    demand: Demand,
-    attempt: Option<&Attempt>,
-    before: &Work,
-    after: &Work,
-) -> Demand {
-    let ratio = |part: fn(&Work) -> Seconds| {
-        let known =
-            |part: fn(&Work) -> Seconds| (part(before).0 > 0.0).then(|| part(after) / part(before));
-        known(part).or(known(Work::own_time)).unwrap_or(1.0)
-    };
-    if demand.fetch + demand.last_fetch == Seconds::ZERO {
-        return demand.times(ratio(Work::own_time));
-    }
-    let shuffle = ratio(|work| work.phases[Phase::Shuffle]);
-    let fetch = ratio(|work| work.phases[Phase::Shuffle] + work.overhead);
-    let reduce = ratio(|work| work.phases.total() - work.phases[Phase::Shuffle]);
-    // The merge after the last fetch belongs to the shuffle phase.
-    let merging = attempt.and_then(|it| {
-        let after_shuffle = it.finished? - it.shuffled?;
-        let merging = (it.sorted? - it.shuffled?) / after_shuffle;
-        (after_shuffle.0 > 0.0).then(|| merging.clamp(0.0, 1.0))
-    });
-    Demand {
-        fetch: demand.fetch * fetch,
-        last_fetch: demand.last_fetch * if before.first_wave { shuffle } else { fetch },
-        work: demand.work * (reduce + merging.unwrap_or(0.0) * (shuffle - reduce)),
+        intercept()
+            .map_or(self.jvm_start * COMPILING, |it| Seconds(it.max(0.0)).min(self.jvm_start))
     }
 }

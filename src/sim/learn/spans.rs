@@ -7,6 +7,7 @@ use crate::units::Seconds;
 
 /// Room for this many spares most hosts a list that grows.
 const USUAL_CHANGES: usize = 48;
+/// A span usually ends within this many steps of its start.
 const NEARBY_STEPS: usize = 32;
 
 /// A stretch of time on one host of the workload.
@@ -18,6 +19,11 @@ pub struct Span {
 }
 
 impl Span {
+    /// How long after the next start in its place a container's end may be recorded, as the real
+    /// histories at hand show. For a short task it is taken to be at most a fifth of its time.
+    pub const LATEST_RECORD: Seconds = Seconds(0.3);
+    const LATEST_PART: f64 = 0.2;
+
     pub fn length(self) -> Seconds {
         self.to - self.from
     }
@@ -32,7 +38,7 @@ impl Span {
 
     /// Ends are recorded late, so that one container seems to overlap the next in its place.
     pub fn trimmed(self) -> Self {
-        self.until(self.to - (self.length() * 0.2).min(Seconds(0.3)))
+        self.until(self.to - (self.length() * Self::LATEST_PART).min(Self::LATEST_RECORD))
     }
 }
 
@@ -43,7 +49,6 @@ pub fn sort_key(time: Seconds) -> i64 {
 }
 
 /// For each host, a step function of time, kept as its integral at each step.
-#[derive(Default)]
 pub struct Levels(Vec<Vec<(Seconds, f64)>>);
 
 impl Levels {
@@ -96,24 +101,28 @@ impl Levels {
     }
 }
 
-/// The highest sum of weights on each host that has a span.
-pub fn peaks(spans: impl Iterator<Item = (Span, f64)>) -> Vec<f64> {
-    let mut by_host = FxHashMap::<u32, Vec<(i64, f64)>>::default();
+/// On each host that has a span, the highest sum of each kind of weight.
+pub fn peaks<const N: usize>(spans: impl Iterator<Item = (Span, [f32; N])>) -> Vec<[f64; N]> {
+    let mut by_host = FxHashMap::<u32, Vec<(i64, [f32; N])>>::default();
     spans.filter(|(span, _)| span.from < span.to).for_each(|(span, weight)| {
         // An end comes before a start of the same instant.
-        let changes = [(sort_key(span.from), weight), (sort_key(span.to) - 1, -weight)];
+        let changes =
+            [(sort_key(span.from), weight), (sort_key(span.to) - 1, weight.map(|it| -it))];
         by_host
             .entry(span.host)
             .or_insert_with(|| Vec::with_capacity(USUAL_CHANGES))
             .extend(changes);
     });
-    let peak = |mut changes: Vec<(i64, f64)>| {
+    let peak = |mut changes: Vec<(i64, [f32; N])>| {
         changes.sort_unstable_by_key(|change| change.0);
-        let sums = changes.iter().scan(0.0, |sum, change| {
-            *sum += change.1;
-            Some(*sum)
-        });
-        sums.fold(0.0, f64::max)
+        let (mut sums, mut peaks) = ([0.0; N], [0.0_f64; N]);
+        for (_, weights) in changes {
+            for kind in 0..N {
+                sums[kind] += f64::from(weights[kind]);
+                peaks[kind] = peaks[kind].max(sums[kind]);
+            }
+        }
+        peaks
     };
     by_host.into_values().map(peak).collect()
 }

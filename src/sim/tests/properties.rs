@@ -4,40 +4,42 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::sim::engines::spark::Dynamic;
 
 /// Jobs with every feature that could make a replay stall.
 fn awkward_job() -> impl Strategy<Value = JobPlan> {
     let works = |count| prop::collection::vec(0.0..30.0, count);
     let sizes = (1..5_u32, 1..5_u32, 2..9_u32);
-    let ways = (0.0..=1.0, 0.0..1.5, 0.0..60.0, 0..3_u32, 0..5_usize);
+    let ways = (0.0..=1.0_f64, 0.0..1.5_f64, 0.0..60.0_f64, 0..3_u32, 0..8_usize);
     (works(1..25), works(0..9), sizes, ways).prop_map(|(maps, reduces, sizes, ways)| {
         let (slow_start, cpu_load, arrival, queue, kind) = ways;
-        let rooms = [sizes.0, sizes.1].map(Room::one_of);
-        let mut job = job(rooms, &maps, if kind < 2 { &[] } else { &reduces });
+        let rooms = [sizes.0, sizes.1].map(one_of);
+        let stages: Vec<&[f64]> =
+            [&maps[..], &reduces].into_iter().filter(|it| !it.is_empty()).collect();
+        let dynamic =
+            Dynamic { ratio: slow_start.max(0.1), idle_timeout: Seconds(3.0), ..spark::DYNAMIC };
+        let mut job = match kind {
+            0 => spark::application(rooms[0], 3, &stages),
+            1 => spark::with_dynamic(spark::application(rooms[0], 3, &stages), dynamic),
+            2 | 3 => tez::dag(
+                rooms[0],
+                &stages,
+                (slow_start / 2.0, slow_start),
+                (kind == 3).then_some(2.0),
+            ),
+            _ => JobPlan { engine: with_slow_start(slow_start), ..job(rooms, &maps, &reduces) },
+        };
         for stage in &mut job.stages {
-            stage.cpu_load = cpu_load;
-            for (index, task) in stage.tasks.iter_mut().enumerate() {
+            stage.speeds[0].cpu_load = cpu_load;
+            let fetches = f64::from(stage.starts_early);
+            for (index, task) in stage.tasks_mut().iter_mut().enumerate() {
                 let backup =
                     (index % 4 == 1).then_some(Backup { after: 0.3, first_needs: 1.0 + cpu_load });
                 task.mishaps = mishaps(&[0.7, 0.2][..index % 5 / 2], backup);
-                task.demand.fetch = task.demand.work * f64::from(stage.kind == TaskKind::Reduce);
+                task.demand.fetch = task.demand.work * fetches;
             }
         }
-        let idle_timeout = (kind == 1).then_some(Seconds(3.0));
-        let executors = (kind < 2).then_some(ExecutorPlan {
-            room: rooms[0],
-            cores: 3,
-            most: None,
-            idle_timeout,
-        });
-        JobPlan {
-            slow_start,
-            arrival: Seconds(arrival),
-            queue,
-            master: Room::one_of(sizes.2),
-            executors,
-            ..job
-        }
+        JobPlan { arrival: Seconds(arrival), queue, master: one_of(sizes.2), ..job }
     })
 }
 
@@ -56,10 +58,11 @@ proptest! {
             works.iter().for_each(|work| *free.iter_mut().min_by(|a, b| f64::total_cmp(a, b)).unwrap() += work);
             free.into_iter().fold(0.0, f64::max)
         };
-        let plan = [job(slots(map_slots, reduce_slots), &maps, &reduces)];
-        let time = finishes(&plan, &nodes(count))[0];
+        let plan = [job(slots(map_slots), &maps, &reduces)];
+        let cluster = nodes_like(NodeType { capacity: Resources { reduce_slots, ..NODE.capacity }, ..NODE }, count);
+        let time = finishes(&plan, &cluster)[0];
         prop_assert_eq!(time, greedy(&maps, map_slots) + greedy(&reduces, reduce_slots));
-        let Bounds { lower, upper } = bounds(&plan[0], &nodes(count));
+        let Bounds { lower, upper } = bounds(&plan[0], &cluster);
         prop_assert!(lower.0 - 1e-9 <= time && time <= upper.0 + 1e-9, "{lower} {time} {upper}");
     }
 
@@ -69,9 +72,9 @@ proptest! {
         works in prop::collection::vec((prop::collection::vec(1.0..50.0, 1..30), prop::collection::vec(1.0..50.0, 0..12)), 1..6),
         (count, slow_start) in (1..5_u32, 0.0..=1.0),
     ) {
-        let plan: Vec<_> = works.iter().map(|(maps, reduces)| JobPlan { slow_start, ..job(slots(2, 1), maps, reduces) }).collect();
+        let plan: Vec<_> = works.iter().map(|(maps, reduces)| JobPlan { engine: with_slow_start(slow_start), ..job(slots(2), maps, reduces) }).collect();
         let attempts = timeline(&plan, &nodes(count), 1).unwrap();
-        for (job, (_, finish)) in (0..).zip(replay(&plan, &nodes(count), 1).unwrap().spans) {
+        for (job, (_, finish)) in (0..).zip(replay(&plan, &nodes(count), Chance::seeded(1)).unwrap().spans) {
             let ends = attempts.iter().filter(|it| it.job == job).map(|it| it.end);
             prop_assert_eq!(ends.fold(Seconds::ZERO, Seconds::max), finish);
         }
@@ -85,12 +88,26 @@ proptest! {
         heartbeat in prop::sample::select(vec![0.0, 1.0]),
     ) {
         let cluster = Cluster { scheduler, queues: vec![1.0, 2.0, 5.0], heartbeat: Seconds(heartbeat), ..nodes(count) };
-        let spans = replay(&plan, &cluster, 3).map(|it| it.spans);
+        let plan = engines::sized_for(&plan, &cluster);
+        let spans = replay(&plan, &cluster, Chance::seeded(3)).map(|it| it.spans);
         prop_assert!(spans.is_ok(), "job {spans:?} never finished");
         for (job, (submitted, finished)) in plan.iter().zip(spans.unwrap()) {
             prop_assert!((finished - submitted).0 + 1e-4 >= bounds(job, &cluster).lower.0);
         }
-        let (submitted, finished) = replay(&plan[..1], &cluster, 3).unwrap().spans[0];
+        let (submitted, finished) = replay(&plan[..1], &cluster, Chance::seeded(3)).unwrap().spans[0];
         prop_assert!((finished - submitted).0 <= bounds(&plan[0], &cluster).upper.0 + 1e-4);
+    }
+
+    #[test]
+    fn every_job_finishes_on_nodes_that_come_and_go(
+        plan in prop::collection::vec(awkward_job(), 1..6),
+        times in prop::collection::vec((0.0..200.0, 0.0..200.0, 1..4_u32), 1..5),
+    ) {
+        let mut cluster = Cluster { heartbeat: Seconds(1.0), ..nodes(2) };
+        cluster.groups.extend(times.into_iter().map(|(joins, stays, count)| {
+            NodeGroup { node_type: 0, count, joins: Seconds(joins), leaves: Some(Seconds(joins + stays)) }
+        }));
+        let replay = replay(&engines::sized_for(&plan, &cluster), &cluster, Chance::seeded(3));
+        prop_assert!(replay.is_ok_and(|it| it.stage_ends.iter().all(|end| end.0.is_finite())));
     }
 }

@@ -13,12 +13,12 @@ use serde::{Deserialize, Serialize};
 use super::file::{self, Format};
 use super::sources::Kept;
 use crate::error::{Error, Result};
-use crate::history::{Input, Kind, bad_json};
-use crate::trace::{Job, Phase, Platform, Task};
+use crate::history::{Input, Kind, bad_json, settings};
+use crate::trace::{Engine, Job, Phase, Platform, Task, TaskKind};
 use crate::warning::{Warning, WarningKind};
 use row::TaskRow;
 
-const FORMAT: Format = Format { name: "workload", version: 2 };
+const FORMAT: Format = Format { name: "workload", version: 3 };
 
 /// Where the jobs ran, if the user said so.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -137,6 +137,11 @@ pub fn read(input: &mut Input, found: &mut dyn FnMut(Job)) -> Result<Header> {
     let mut finish = |job: Option<Job>| {
         let Some(mut job) = job else { return };
         job.stages.iter_mut().for_each(|stage| stage.tasks.shrink_to_fit());
+        restore_kinds(&mut job);
+        if first.version < 3 && job.engine == Engine::Spark {
+            // Earlier versions charged the driver to a worker, in client mode too.
+            settings::spark::size_containers(&mut job);
+        }
         jobs += 1;
         found(job);
     };
@@ -162,6 +167,13 @@ pub fn read(input: &mut Input, found: &mut dyn FnMut(Job)) -> Result<Header> {
         ));
     }
     Ok(first.header)
+}
+
+/// The file calls Spark's and Tez's stages `map`.
+fn restore_kinds(job: &mut Job) {
+    if matches!(job.engine, Engine::Spark | Engine::Tez) {
+        job.stages.iter_mut().for_each(|stage| stage.kind = TaskKind::General);
+    }
 }
 
 /// The simulator indexes by these numbers without looking.

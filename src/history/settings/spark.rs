@@ -1,0 +1,114 @@
+//! Spark's settings in their own units, and the containers that they ask for.
+
+use crate::trace::{Container, Job};
+use crate::units::{Bytes, Seconds};
+
+/// What is kept of `spark.master`. The longer names come before `yarn`, which begins them.
+pub(super) const MANAGERS: [&str; 7] =
+    ["yarn-cluster", "yarn-client", "yarn", "k8s", "spark", "mesos", "local"];
+
+// Spark's defaults.
+const HEAP: Bytes = Bytes::from_mib(1024);
+const CLIENT_MODE_MASTER_HEAP: Bytes = Bytes::from_mib(512);
+const LEAST_OVERHEAD: Bytes = Bytes::from_mib(384);
+const OVERHEAD_FACTOR: f64 = 0.1;
+
+pub(super) fn manager_named(address: &str) -> &'static str {
+    MANAGERS.into_iter().find(|name| address.starts_with(name)).unwrap_or("")
+}
+
+fn manager(job: &Job) -> Option<&str> {
+    job.settings.get("spark.master").map(String::as_str)
+}
+
+pub fn ran_on_yarn(job: &Job) -> bool {
+    manager(job).map_or(job.id.starts_with("application_"), |name| name.starts_with("yarn"))
+}
+
+pub fn in_cluster_mode(job: &Job) -> bool {
+    let mode = job.settings.get("spark.submit.deployMode");
+    mode.is_some_and(|it| it.eq_ignore_ascii_case("cluster"))
+        || manager(job) == Some("yarn-cluster")
+}
+
+/// Spark's units are all binary. `bare` is the unit of a number that has none.
+pub fn size(job: &Job, key: &str, bare: Bytes) -> Option<Bytes> {
+    let text = job.settings.get(key)?.to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = match unit.chars().next() {
+        None => bare.0,
+        Some(letter) => 1 << (10 * "bkmgtp".find(letter)?),
+    };
+    Some(Bytes((number.parse::<f64>().ok()? * unit as f64) as u64))
+}
+
+/// A number without a unit is in seconds.
+pub fn time(job: &Job, key: &str) -> Option<Seconds> {
+    let text = job.settings.get(key)?;
+    let time = text.parse().map(Seconds).ok().or_else(|| text.parse().ok());
+    time.filter(|time| time.0.is_finite() && time.0 >= 0.0)
+}
+
+fn memory(job: &Job, key: &str) -> Option<Bytes> {
+    size(job, key, Bytes::from_mib(1))
+}
+
+/// Gives the application its master's container, and each stage that of its executors.
+pub fn size_containers(job: &mut Job) {
+    job.master_container = master(job);
+    for place in 0..job.stages.len() {
+        let stage = &job.stages[place];
+        job.stages[place].container = executor(job, stage.spark.profile).or(stage.container);
+    }
+}
+
+/// In cluster mode the driver is the master. In client mode it runs elsewhere, and only YARN
+/// starts a small master for it.
+fn master(job: &Job) -> Option<Container> {
+    let (role, usual_heap) = match (in_cluster_mode(job), ran_on_yarn(job)) {
+        (true, _) => ("driver", HEAP),
+        (false, true) => ("yarn.am", CLIENT_MODE_MASTER_HEAP),
+        (false, false) => return None,
+    };
+    let heap = memory(job, &format!("spark.{role}.memory")).unwrap_or(usual_heap);
+    Some(Container {
+        memory: Bytes(heap.0.saturating_add(overhead(job, role, heap).0)),
+        vcores: job.setting(&format!("spark.{role}.cores")).map_or(1, |cores| cores as u32),
+    })
+}
+
+/// Follows `ResourceProfile.getResourcesForClusterManager`: what a profile leaves out comes from
+/// the settings, and the usual overhead is that of the default heap.
+fn executor(job: &Job, profile: u32) -> Option<Container> {
+    let own = job.profiles.get(&profile).filter(|_| profile != 0);
+    let asked = |name: &str| own.and_then(|it| it.executor.get(name)).map(|&amount| amount as u64);
+    let asked_memory = |name| asked(name).map(Bytes::from_mib);
+    let has_executors = manager(job).is_some_and(|name| name != "local");
+    let usual_heap = memory(job, "spark.executor.memory").or(has_executors.then_some(HEAP));
+    let heap = asked_memory("memory").or(usual_heap)?;
+    let overhead = asked_memory("memoryOverhead")
+        .unwrap_or_else(|| overhead(job, "executor", usual_heap.unwrap_or(HEAP)));
+    let off_heap = asked_memory("offHeap")
+        .or(size(job, "spark.memory.offHeap.size", Bytes(1)))
+        .filter(|_| job.switch("spark.memory.offHeap.enabled") == Some(true));
+    let python = asked_memory("pyspark.memory")
+        .or(memory(job, "spark.executor.pyspark.memory"))
+        .filter(|_| job.switch("spark.yarn.isPython") != Some(false));
+    let parts = [Some(heap), Some(overhead), off_heap, python].into_iter().flatten();
+    let cores = asked("cores").or(job.setting("spark.executor.cores").map(|cores| cores as u64));
+    Some(Container {
+        memory: Bytes(parts.fold(0, |sum, part| sum.saturating_add(part.0))),
+        vcores: cores.and_then(|cores| cores.try_into().ok()).unwrap_or(1),
+    })
+}
+
+fn overhead(job: &Job, role: &str, heap: Bytes) -> Bytes {
+    let key = |name: &str| format!("spark.{role}.{name}");
+    let factor = job
+        .setting(&key("memoryOverheadFactor"))
+        .or(job.setting("spark.kubernetes.memoryOverheadFactor"))
+        .unwrap_or(OVERHEAD_FACTOR);
+    let least = memory(job, &key("minMemoryOverhead")).unwrap_or(LEAST_OVERHEAD);
+    let usual = Bytes::from_mib((heap.mib() as f64 * factor) as u64).max(least);
+    memory(job, &key("memoryOverhead")).unwrap_or(usual)
+}

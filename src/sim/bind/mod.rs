@@ -1,0 +1,114 @@
+//! Binds a plan to a target: what its containers take of the target's nodes, and how fast its
+//! tasks run there. A plan is learnt once, and can be bound to any number of targets.
+
+mod containers;
+mod node;
+mod speed;
+
+use rayon::prelude::*;
+
+use super::engines::{EnginePlan, spark, tez};
+use super::learn::{LearntJob, PastCluster, Plan};
+use super::{JobPlan, NodeType, StageSpeed};
+use crate::trace::Platform;
+use crate::units::Bytes;
+use containers::Fitting;
+pub use containers::{Basis, DEFAULT_CONTAINERS};
+pub use speed::Speed;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Slots {
+    pub map: u32,
+    pub reduce: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Target<'a> {
+    /// The platform that the jobs ran on, if known.
+    pub source: Option<&'a Platform>,
+    /// One for each type of node, of which the first decides the size of containers that have none.
+    pub nodes: &'a [Nodes<'a>],
+    pub slots: Option<Slots>,
+    pub map_memory: Option<Bytes>,
+    pub reduce_memory: Option<Bytes>,
+}
+
+/// One type of node. The default is the history's own.
+#[derive(Clone, Copy, Default)]
+pub struct Nodes<'a> {
+    pub platform: Option<&'a Platform>,
+    /// Whether `platform` is another than the jobs' own.
+    pub is_elsewhere: bool,
+    /// Without it, tasks are as fast as they were.
+    pub speed: Option<&'a dyn Speed>,
+}
+
+pub struct Bound {
+    pub jobs: Vec<JobPlan>,
+    pub types: Vec<NodeType>,
+    /// The weakest ground on which any container's part of a node was decided.
+    pub basis: Basis,
+    /// Custom resources that the nodes are taken to have as many of as the history's had.
+    pub assumed_resources: Vec<String>,
+}
+
+pub fn bind(plan: &Plan, jobs: &[&LearntJob], target: &Target) -> Bound {
+    let clusters = jobs.iter().filter_map(|job| plan.cluster_of(job));
+    let past =
+        clusters.reduce(|largest, other| if other.nodes > largest.nodes { other } else { largest });
+    let (types, assumed_resources) = node::types(plan, jobs, past, target);
+    let bound = jobs.par_iter().map(|job| bind_job(job, plan.cluster_of(job), &types, target));
+    let (jobs, bases): (Vec<_>, Vec<_>) = bound.unzip();
+    Bound {
+        jobs,
+        types,
+        basis: bases.into_iter().max().unwrap_or(Basis::Stated),
+        assumed_resources,
+    }
+}
+
+fn bind_job(
+    learnt: &LearntJob,
+    past: Option<&PastCluster>,
+    types: &[NodeType],
+    target: &Target,
+) -> (JobPlan, Basis) {
+    let mut job = learnt.plan.clone();
+    if target.slots.is_some() {
+        run_on_slots(&mut job, past);
+    }
+    let fitting = Fitting { learnt, past, node: &types[0], target };
+    let basis = fitting.size_containers(&mut job);
+    let movers: Vec<_> =
+        target.nodes.iter().map(|nodes| speed::Mover::new(learnt, past, nodes, target)).collect();
+    for (place, stage) in job.stages.iter_mut().enumerate() {
+        let mut others = Vec::new();
+        for (mover, node) in movers.iter().zip(types).skip(1) {
+            let mut moved = stage.clone();
+            mover.move_stage(place, &mut moved, node);
+            others.push((moved.speeds[0], moved.demand().total()));
+        }
+        movers[0].move_stage(place, stage, &types[0]);
+        for (speed, demand) in others {
+            let time = Some(demand / stage.demand().total()).filter(|time| time.is_finite());
+            stage.speeds.push(StageSpeed { time: speed.time * time.unwrap_or(1.0), ..speed });
+        }
+        stage.allowance = stage.allowance.filter(|_| !target.nodes[0].is_elsewhere);
+    }
+    if let Some(speed) = target.nodes[0].speed.filter(|_| past.is_some()) {
+        job.delays.setup = speed.job_startup(job.delays.setup);
+        job.delays.commit = speed.job_startup(job.delays.commit);
+    }
+    (job, basis)
+}
+
+/// On slots no container is kept: every task of any engine takes a slot of its own.
+fn run_on_slots(job: &mut JobPlan, past: Option<&PastCluster>) {
+    spark::wait_by_task(job, past.map_or(1, |cluster| cluster.nodes));
+    match &mut job.engine {
+        EnginePlan::Spark(_) => job.engine = EnginePlan::Tez(tez::Dag::in_order(job.stages.len())),
+        EnginePlan::Tez(dag) if dag.idle_timeout.is_some() => dag.idle_timeout = None,
+        _ => return,
+    }
+    job.delays.launch = job.delays.handover;
+}

@@ -1,0 +1,60 @@
+//! What only Spark records of a job and its stages.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// What a stage's executors and tasks ask for. Profile 0 is the application's default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ResourceProfile {
+    /// Amounts by Spark's names for them; memory is in mebibytes. Empty in a profile that only
+    /// sizes tasks, whose stages run on the default executors.
+    pub executor: BTreeMap<String, f64>,
+    pub task: BTreeMap<String, f64>,
+}
+
+impl ResourceProfile {
+    const BUILT_IN: [&str; 6] =
+        ["cores", "cpus", "memory", "memoryOverhead", "offHeap", "pyspark.memory"];
+
+    /// Whether Spark or YARN chose this name, and not a user.
+    pub fn is_standard(name: &str) -> bool {
+        Self::BUILT_IN.contains(&name) || ["gpu", "fpga"].contains(&name)
+    }
+
+    /// What an executor needs besides memory and cores, such as GPUs.
+    pub fn custom(&self) -> impl Iterator<Item = (&str, f64)> {
+        let amounts = self.executor.iter().map(|(name, amount)| (name.as_str(), *amount));
+        amounts.filter(|(name, amount)| !Self::BUILT_IN.contains(name) && *amount > 0.0)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SparkStage {
+    /// As Spark's own pages show it.
+    pub id: Option<i64>,
+    /// The id of its resource profile.
+    pub profile: u32,
+    /// The FAIR scheduler's pool, unless it is the default one.
+    pub pool: Option<String>,
+    pub batch: Option<Batch>,
+    /// Whether adaptive execution chose its partitions; `None` if the log does not say.
+    pub adaptive: Option<bool>,
+    /// The partitions that a shuffle began with, where its SQL session set them.
+    pub shuffle_partitions: Option<u32>,
+}
+
+impl SparkStage {
+    pub fn is_plain(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// One round of a streaming query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Batch {
+    /// The application's streams are numbered in order of their first batch.
+    pub stream: u32,
+    pub number: i64,
+}

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::spark_log::SparkLog;
+use crate::spark_log::{SparkLog, Trigger};
 use crate::{Scratch, assert_near, number, printed, warns};
 
 const NODES: &str = "provider: ssh\nnode: {vcpus: 32, cores: 32, memory: 32 GiB}\ncontainers: {node_memory: 24 GiB}";
@@ -83,6 +83,32 @@ fn applications_keep_their_unequal_shares_of_a_larger_cluster() {
         assert_near(&jobs[job]["estimate_s"], seconds, 0.05);
     }
     assert!(printed(&scratch, "predict 1.log --nodes 8").contains("executors"));
+}
+
+fn seconds_on(log: &SparkLog, nodes: u32) -> Value {
+    let scratch = Scratch::with(&[("app.log", &log.text())]);
+    scratch.json(&format!("predict app.log --nodes {nodes}"))["makespan"]["estimate_s"].take()
+}
+
+#[test]
+fn more_nodes_do_not_start_a_streams_batches_before_they_are_due() {
+    // Every other batch ends just in time, and the rest wait for only a second.
+    let batches = (0..41).map(|batch| vec![1; 8 * (3 + batch % 2)]).collect();
+    let trigger = Some(Trigger::Structured(4));
+    let short = SparkLog { stages: batches, trigger, ..SparkLog::with(&[]) };
+    assert_near(&seconds_on(&short, 8), 164.0, 0.02);
+
+    // Batches of 20 s never wait for a period of 15 s, so only their numbers show it.
+    let trigger = Some(Trigger::DStream(15));
+    let behind = SparkLog { stages: vec![vec![5; 32]; 10], trigger, ..SparkLog::with(&[]) };
+    assert_near(&seconds_on(&behind, 2), 203.0, 0.02);
+    assert_near(&seconds_on(&behind, 8), 143.0, 0.02);
+}
+
+#[test]
+fn executors_that_came_before_any_stage_are_initial_ones() {
+    let dynamic = SparkLog::with(&[("spark.dynamicAllocation.enabled", "true")]);
+    assert_near(&seconds_on(&SparkLog { stages: vec![vec![5; 8]], ..dynamic }, 2), 8.0, 0.05);
 }
 
 #[test]

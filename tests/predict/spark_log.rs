@@ -4,6 +4,13 @@ use serde_json::{Value, json};
 
 const START: i64 = 1_700_000_000_000;
 
+/// Each has its period in seconds.
+#[derive(Clone, Copy)]
+pub enum Trigger {
+    Structured(i64),
+    DStream(i64),
+}
+
 #[derive(Clone)]
 pub struct SparkLog {
     pub number: i64,
@@ -18,6 +25,8 @@ pub struct SparkLog {
     pub seats: Option<usize>,
     /// By a task's number, a pause before it that nothing in the log explains.
     pub pauses: fn(usize) -> i64,
+    /// Makes each stage a batch of a stream.
+    pub trigger: Option<Trigger>,
 }
 
 impl SparkLog {
@@ -32,6 +41,7 @@ impl SparkLog {
             stages: vec![vec![10; 64]],
             seats: None,
             pauses: |_| 0,
+            trigger: None,
         }
     }
 
@@ -53,8 +63,20 @@ impl SparkLog {
         }
         let (mut now, mut serial) = (2, 0);
         for (stage, lengths) in self.stages.iter().enumerate() {
+            let (due, properties) = match self.trigger {
+                None => (0, json!({})),
+                Some(Trigger::Structured(period)) => (
+                    2 + period * stage as i64,
+                    json!({"sql.streaming.queryId": "q", "streaming.sql.batchId": stage.to_string()}),
+                ),
+                Some(Trigger::DStream(period)) => {
+                    let due = 2 + period * stage as i64;
+                    (due, json!({"spark.streaming.internal.batchTime": at(due).to_string()}))
+                }
+            };
+            now = now.max(due);
             let mut info = json!({"Stage ID": stage, "Stage Attempt ID": 0, "Stage Name": format!("step {stage}"), "Number of Tasks": lengths.len(), "Parent IDs": [], "Submission Time": at(now)});
-            events.push(json!({"Event": "SparkListenerJobStart", "Job ID": stage, "Submission Time": at(now), "Stage IDs": [stage]}));
+            events.push(json!({"Event": "SparkListenerJobStart", "Job ID": stage, "Submission Time": at(now), "Stage IDs": [stage], "Properties": properties}));
             events.push(json!({"Event": "SparkListenerStageSubmitted", "Stage Info": info}));
             let submitted = now;
             for (index, length) in lengths.iter().enumerate() {

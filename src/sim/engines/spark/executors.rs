@@ -6,7 +6,9 @@ use std::collections::{BinaryHeap, VecDeque};
 use super::allocation::{Backlog, Dynamic, Target};
 use super::layout::{Layout, RecordedExecutor};
 use super::{Application, ExecutorGroup, Place, TaskSet, Term, seats};
-use crate::sim::learn::{JobRecord, JobTraits, LearntStage, Surroundings, sort_key, typical};
+use crate::sim::learn::{
+    JobRecord, JobTraits, LearntStage, Surroundings, most_at_once, sort_key, typical,
+};
 use crate::sim::{JobPlan, Resources};
 use crate::units::Seconds;
 
@@ -30,6 +32,12 @@ pub fn learn(
     let first_launch = first_up.zip(asked).map_or(Seconds::ZERO, |(up, asked)| up - asked);
     // The replay makes such an executor wait for the other job itself.
     let queued = |executor: &RecordedExecutor| surroundings.took_over(record, executor.life, ready);
+    if let Some(rules) = &mut application.dynamic {
+        // A platform may start executors that the logged settings do not ask for.
+        let first_stage = learnt.iter().filter_map(|it| it.submitted).reduce(Seconds::min);
+        let early = layout.of_group(0).filter(|it| Some(it.life.from) <= first_stage);
+        rules.initial = rules.initial.max(most_at_once(early.map(|it| it.life)));
+    }
     for index in 0..layout.group_count() {
         let mut arrivals: Vec<&RecordedExecutor> = layout.of_group(index).collect();
         arrivals.sort_by_key(|executor| sort_key(executor.life.from));

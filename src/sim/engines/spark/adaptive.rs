@@ -1,6 +1,8 @@
 //! Adaptive execution joins a shuffle's partitions into tasks of a target size, so other data or
 //! other cores give other tasks. Follows Spark's `ShufflePartitionsUtil.coalescePartitions`.
 
+use statrs::distribution::{ContinuousCDF, Normal};
+
 use super::layout::Layout;
 use crate::history::settings::spark::size;
 use crate::sim::learn::{JobRecord, LearntStage};
@@ -15,11 +17,18 @@ const ON_BY_DEFAULT_SINCE: f64 = 3.2;
 
 /// Where a log names no operators, Spark's rule must give the stage's tasks within this factor.
 const PLAUSIBLE: f64 = 2.0;
+/// Tasks that would join this nearly as many partitions are left as they were.
+const SAME_TASKS: f64 = 0.01;
 /// A task this many times as large as the others were meant to be is one heavy partition.
 const HEAVY: f64 = 1.5;
-/// Partitions differ a little, so a target that a whole number of them would meet within this part
-/// of one is passed as often as not.
-const NEAR_WHOLE: f64 = 0.05;
+/// `MapStatus` rounds each block's size up to a power of 1.1, so Spark takes a partition to be
+/// about this much larger than it is. Beyond this many partitions it keeps only their mean size.
+const ROUNDED_UP: f64 = 1.049;
+const MOST_ROUNDED_PARTITIONS: f64 = 2000.0;
+/// Partitions differ by this part of their size however many rows they have. A judgement.
+const LEAST_VARIATION: f64 = 0.01;
+/// Beyond this many standard deviations, a chance is taken to be none.
+const FAR_DEVIATIONS: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Coalescing {
@@ -29,6 +38,8 @@ pub struct Coalescing {
     /// The fewest tasks, where a setting gives that. Otherwise it is the executors' cores.
     least_tasks: Option<f64>,
     recorded_bytes: f64,
+    /// Infinite if the log does not count them.
+    recorded_rows: f64,
     pub(super) recorded_cores: f64,
     /// The tasks of its widest parent.
     pub(super) recorded_width: usize,
@@ -56,6 +67,7 @@ pub fn learn(
         .setting(&key("initialPartitionNum"))
         .or(details.shuffle_partitions.map(f64::from))
         .or(job.setting("spark.sql.shuffle.partitions"));
+    let rows: f64 = learnt.tasks().map(|task| task.counters.input_records as f64).sum();
     let rule = Coalescing {
         partitions: partitions.unwrap_or(PARTITIONS).floor().max(1.0),
         advisory_size: bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes", ADVISORY_SIZE),
@@ -65,6 +77,7 @@ pub fn learn(
             .or(by_size_alone)
             .or(job.setting("spark.default.parallelism")),
         recorded_bytes: stage.shuffle_bytes.0 as f64,
+        recorded_rows: if rows > 0.0 { rows } else { f64::INFINITY },
         recorded_cores: cores.max(1.0),
         recorded_width: widest_parent(&plan.stages, place),
     };
@@ -83,18 +96,25 @@ pub fn widest_parent(stages: &[StagePlan], place: usize) -> usize {
 }
 
 impl Coalescing {
-    /// How many partitions of the mean size go into one task.
+    /// The mean number of partitions in a task, which takes them until the next would not fit.
     fn joined(&self, bytes: f64, cores: f64) -> f64 {
+        let rows = self.recorded_rows * bytes / self.recorded_bytes / self.partitions;
+        let bytes =
+            bytes * if self.partitions > MOST_ROUNDED_PARTITIONS { 1.0 } else { ROUNDED_UP };
         let for_each_core = bytes / self.least_tasks.unwrap_or(cores);
         let target = for_each_core.min(self.advisory_size).max(self.least_size);
         let fitting = target / (bytes / self.partitions);
-        let whole = (fitting + NEAR_WHOLE).floor();
-        let usual = if fitting - whole < NEAR_WHOLE && whole < self.partitions {
-            whole - 0.5
-        } else {
-            whole
-        };
-        usual.clamp(1.0, self.partitions)
+        if fitting >= self.partitions {
+            return self.partitions;
+        }
+        // Rows hash to partitions by chance, so the fewer they are, the more partitions differ.
+        let variation = rows.recip().sqrt().hypot(LEAST_VARIATION).min(1.0);
+        let fits =
+            |count: f64| Normal::standard().cdf((fitting - count) / (variation * count.sqrt()));
+        let reach = FAR_DEVIATIONS * variation * fitting.sqrt() + 1.0;
+        let sure = (fitting - reach).floor().max(1.0);
+        let unsure = (sure as u32 + 1..=(fitting + reach) as u32).map(|count| fits(count.into()));
+        (sure + unsure.sum::<f64>()).min(self.partitions)
     }
 
     /// Divides the stage's input anew, for its present size and this many cores.
@@ -102,7 +122,7 @@ impl Coalescing {
         let bytes = stage.shuffle_bytes.0.max(1) as f64;
         let before = self.joined(self.recorded_bytes, self.recorded_cores);
         let after = self.joined(bytes, cores);
-        if after == before {
+        if (after / before - 1.0).abs() < SAME_TASKS {
             return;
         }
         let is_sized = stage.tasks.iter().any(|task| task.size > 0.0);

@@ -30,12 +30,21 @@ pub fn estimate(job: &mut Job, rates: &Rates) {
         let inputs_ready = job.inputs_ready(&job.stages[index]);
         let stage = &mut job.stages[index];
         let estimator = Estimator { rates, startup, spill_at, kind: stage.kind, inputs_ready };
+        let mut last_assumed: Option<(Counters, Work)> = None;
         for task in &mut stage.tasks {
             let Some(work) = task.work else { continue };
             let estimated = match (work.origin, task.winner()) {
                 (PhaseOrigin::Estimated, Some(attempt)) => estimator.timed(attempt, &task.counters),
                 (PhaseOrigin::Mapped, _) => estimator.mapped(work, &task.counters),
-                (PhaseOrigin::Assumed, _) => estimator.assumed(&task.counters),
+                // Tasks that are assumed from a job's sizes are all alike.
+                (PhaseOrigin::Assumed, _) => {
+                    if last_assumed.as_ref().is_none_or(|last| last.0 != task.counters) {
+                        let assumed = to_microseconds(estimator.assumed(&task.counters));
+                        last_assumed = Some((task.counters, assumed));
+                    }
+                    task.work = last_assumed.map(|last| last.1);
+                    continue;
+                }
                 _ => continue,
             };
             task.work = Some(to_microseconds(estimated));

@@ -59,15 +59,16 @@ impl<'a> JobTraits<'a, '_> {
             });
         }
         let mut read = (Vec::with_capacity(order.len()), Vec::with_capacity(order.len()));
-        read.extend(order.into_iter().filter_map(|task| reader.task(task)));
-        let (tasks, conditions) = read;
         let (mut disk_bytes, mut shuffle_bytes) = (Bytes(0), Bytes(0));
-        for it in stage.tasks.iter().map(|task| &task.counters) {
+        for task in order {
+            read.extend(reader.task(task));
+            let it = &stage.tasks[task as usize].counters;
             let on_disk =
                 [it.local_read_bytes, it.local_write_bytes, it.input_bytes, it.output_bytes];
             disk_bytes.0 = on_disk.iter().fold(disk_bytes.0, |sum, it| sum.saturating_add(it.0));
             shuffle_bytes.0 = shuffle_bytes.0.saturating_add(it.shuffle_read_bytes.0);
         }
+        let (tasks, conditions) = read;
         let plan = StagePlan {
             reads_splits: stage.kind != TaskKind::Reduce
                 && stage.parents.is_empty()

@@ -24,19 +24,20 @@ pub struct Sighting {
 
 impl Sighting {
     pub fn of(job: &Job) -> Self {
-        let attempts = job.tasks().map(|task| task.attempts.len()).sum();
-        let done = job.tasks().filter(|task| task.work.is_some()).count();
+        let (mut attempts, mut done) = (0, 0);
         let mut fingerprint = FxHasher::default();
-        if attempts == 0 && done > 0 {
-            job.submitted.map(|time| time.0).hash(&mut fingerprint);
-            for task in job.tasks() {
+        job.submitted.map(|time| time.0).hash(&mut fingerprint);
+        for task in job.tasks() {
+            attempts += task.attempts.len();
+            done += usize::from(task.work.is_some());
+            if attempts == 0 {
                 let time = task.work.map(|work| work.own_time().0.to_bits());
                 (time, task.counters.input_bytes.0).hash(&mut fingerprint);
             }
         }
         Self {
             id: job.id.clone(),
-            fingerprint: fingerprint.finish(),
+            fingerprint: if attempts == 0 && done > 0 { fingerprint.finish() } else { 0 },
             submitted: job.submitted,
             merit: (job.status != Status::Incomplete, done, attempts, job.settings.len()),
         }

@@ -33,6 +33,8 @@ pub(super) enum OtherExplanation {
     WaitingByTask,
     /// The nodes have the memory for more executors than they were seen with, but not the cores.
     NoSpareCores,
+    /// Tasks that have grown no longer fit in their memory.
+    Spilling,
 }
 
 impl OtherExplanation {
@@ -42,6 +44,7 @@ impl OtherExplanation {
         let suppose = match self {
             Self::WaitingByTask => spark::wait_by_task,
             Self::NoSpareCores => spark::keep_to_seen_crowding,
+            Self::Spilling => |job: &mut JobPlan, _| spark::spill_where_outgrown(job),
         };
         let mut plan = sized.to_vec();
         let changed =
@@ -120,7 +123,11 @@ impl Scenario<'_> {
             stretches.extend([-Z_90, Z_90]);
             stretches.extend(Some(self.farthest_z).filter(|&z| z > Z_90));
         }
-        let explanations = [OtherExplanation::WaitingByTask, OtherExplanation::NoSpareCores];
+        let explanations = [
+            OtherExplanation::WaitingByTask,
+            OtherExplanation::NoSpareCores,
+            OtherExplanation::Spilling,
+        ];
         let explained =
             explanations.into_iter().filter_map(|it| Some((it, it.plan(&sized, nodes)?)));
         let (explanations, other_plans): (Vec<_>, Vec<_>) = explained.unzip();

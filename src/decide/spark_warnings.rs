@@ -7,7 +7,7 @@ use super::replays::{OtherExplanation, Times};
 use super::scenario::Scenario;
 use crate::sim::JobPlan;
 use crate::sim::engines::sized_for;
-use crate::sim::engines::spark::Executors;
+use crate::sim::engines::spark::{Executors, SPILLING_COSTS};
 use crate::units::Seconds;
 use crate::warning::{Warning, WarningKind};
 
@@ -60,6 +60,8 @@ fn about_job(
                 "its tasks spent much time waiting for shuffle data, and one log cannot tell why. The estimate assumes that each node can fetch only so much. If the cause lies elsewhere, the job takes about {time}, and the interval allows for that")),
             OtherExplanation::NoSpareCores => (WarningKind::AssumedCpuUse, format!(
                 "the nodes have the memory for more executors than the history put on them, and are assumed to have the cores too. If they do not, the job takes about {time}. Give a --cluster with the nodes' vCPUs")),
+            OtherExplanation::Spilling => (WarningKind::MemoryMayRunOut, format!(
+                "its shuffles' tasks are larger here than in the history, and may not fit in their executors' memory. If they spill and take {SPILLING_COSTS} times as long, which is assumed, the job takes about {time}, and the interval allows for that. They could also fail. Raise spark.sql.shuffle.partitions or spark.executor.memory as the data grows")),
         });
     }
     if times.lag / estimate > NOTICEABLE {

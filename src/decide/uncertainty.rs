@@ -196,6 +196,7 @@ fn slope_doubt(model: &Model, job: &Job, works: &[(&Work, f64)]) -> f64 {
         return 0.0;
     }
     let totals = model.draws().iter().take(SAMPLED_DRAWS).map(|draw| {
+        let draw = model.for_engine_of(job, draw.clone());
         works.iter().map(|(work, weight)| draw.work(job, work).own_time().0 * weight).sum::<f64>()
     });
     let logs: Vec<f64> = totals.filter(|&total| total > 0.0).map(f64::ln).collect();

@@ -37,6 +37,17 @@ impl Mapping {
         }
     }
 
+    /// Replaces each line by the slope that gives the same time for a task of `usual_ms`.
+    pub(super) fn drop_intercepts(&mut self, usual_ms: impl Fn(Term) -> Option<f64>) {
+        for term in Term::all() {
+            let intercept = std::mem::take(&mut self.intercepts_ms[term.index()]);
+            // A job's start-up has never had its intercept applied.
+            if let Some(usual) = usual_ms(term).filter(|&it| it > 0.0 && term != Term::JobStartup) {
+                self.slopes[term.index()] += intercept / usual;
+            }
+        }
+    }
+
     /// A task of this job, as it would run on the target.
     pub fn work(&self, job: &Job, work: &Work) -> Work {
         self.transform(work, |phase| foreign_storage(job, phase, self.storage).is_none())

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::stats::bootstrap::small_sample_widening;
-use crate::trace::{Job, Phase, Platform};
+use crate::trace::{Engine, Job, Phase, Platform};
 use crate::warning::Warning;
 pub use cautions::mismatches;
 use examples::Example;
@@ -80,6 +80,19 @@ impl Model {
             mapping.replace(examples::slopes(self.examples.iter(), &load::loads(job)));
         }
         mapping.replace(self.sample_of(job).into_iter().flat_map(|it| it.factors.clone()));
+        self.for_engine_of(job, mapping)
+    }
+
+    /// An intercept is what a fresh JVM costs each of MapReduce's tasks. Spark's share a running one.
+    pub fn for_engine_of(&self, job: &Job, mut mapping: Mapping) -> Mapping {
+        if job.engine == Engine::Spark {
+            let middle = |term| {
+                let fit = self.term(term)?;
+                Some(fit.source_min_ms?.midpoint(fit.source_max_ms?))
+            };
+            mapping
+                .drop_intercepts(|term| middle(term).or_else(|| middle(mapping::stand_in(term)?)));
+        }
         mapping
     }
 

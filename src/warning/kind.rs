@@ -66,6 +66,7 @@ kinds! {
     AssumedTasks = "assumed_tasks", Grave;
     NoModel = "no_model", Grave;
     StreamFallsBehind = "stream_falls_behind", Grave;
+    MemoryMayRunOut = "memory_may_run_out", Grave;
     UnfinishedJobs = "unfinished_jobs", Caution;
     EstimatedPhases = "estimated_phases", Caution;
     AssumedCpuUse = "assumed_cpu_use", Caution;

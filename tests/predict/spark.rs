@@ -112,6 +112,44 @@ fn executors_that_came_before_any_stage_are_initial_ones() {
 }
 
 #[test]
+fn tasks_that_may_outgrow_their_memory_are_warned_of_and_widen_the_interval() {
+    let predicted = |memory, scale: u32| {
+        let log = SparkLog {
+            stages: vec![vec![1; 8], vec![10; 16]],
+            shuffle_bytes: 50_000_000,
+            ..SparkLog::with(&[("spark.executor.memory", memory)])
+        };
+        Scratch::with(&[("app.log", &log.text())])
+            .json(&format!("predict app.log --scale-data {scale}"))
+    };
+    let [small, large] = ["4g", "400g"].map(|memory| predicted(memory, 100));
+    assert!(warns(&small, "memory_may_run_out") && !warns(&large, "memory_may_run_out"));
+    let estimate = number(&large["makespan"]["estimate_s"]);
+    assert_near(&small["makespan"]["estimate_s"], estimate, 0.01);
+    assert!(number(&small["makespan"]["high_s"]) > 1.9 * estimate);
+    assert!(number(&large["makespan"]["high_s"]) < 1.7 * estimate);
+    // However little memory it had, the history shows how tasks of its own size fare.
+    assert!(!warns(&predicted("512m", 1), "memory_may_run_out"));
+}
+
+#[test]
+fn a_models_fixed_cost_for_each_jvm_is_not_charged_to_each_spark_task() {
+    let log = SparkLog { stages: vec![vec![1; 400]], ..SparkLog::with(&[]) };
+    let scratch = Scratch::with(&[("app.log", &log.text())]);
+    crate::model::fit_scaled(&scratch, "same", 1);
+    let path = scratch.path("same.json");
+    let mut model: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+    // Whatever its length, a JVM takes 2 s more to start than the 2 s that it took.
+    for (key, value) in
+        [("slope", 1), ("intercept_ms", 2000), ("source_min_ms", 1900), ("source_max_ms", 2100)]
+    {
+        model["task_startup"][key] = value.into();
+    }
+    std::fs::write(&path, model.to_string()).unwrap();
+    assert_near(&crate::makespan(&scratch, "app.log --model same.json"), 53.0, 0.03);
+}
+
+#[test]
 fn a_replay_that_misses_its_history_says_where_and_is_not_rescaled() {
     let plain = SparkLog { stages: vec![vec![10; 16], vec![10; 64]], ..SparkLog::with(&[]) };
     // Eight tasks in the middle of the second stage wait a minute for no recorded reason.

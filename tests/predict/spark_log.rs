@@ -25,6 +25,8 @@ pub struct SparkLog {
     pub seats: Option<usize>,
     /// By a task's number, a pause before it that nothing in the log explains.
     pub pauses: fn(usize) -> i64,
+    /// What each task after the first stage's reads from a shuffle.
+    pub shuffle_bytes: u64,
     /// Makes each stage a batch of a stream.
     pub trigger: Option<Trigger>,
 }
@@ -41,6 +43,7 @@ impl SparkLog {
             stages: vec![vec![10; 64]],
             seats: None,
             pauses: |_| 0,
+            shuffle_bytes: 0,
             trigger: None,
         }
     }
@@ -85,7 +88,10 @@ impl SparkLog {
                 *free = start + length;
                 now = now.max(*free);
                 let task = json!({"Task ID": serial, "Index": index, "Launch Time": at(start), "Finish Time": at(*free), "Executor ID": executor.to_string(), "Host": self.executors[*executor].0});
-                events.push(json!({"Event": "SparkListenerTaskEnd", "Stage ID": stage, "Stage Attempt ID": 0, "Task End Reason": {"Reason": "Success"}, "Task Info": task, "Task Metrics": {"Executor Run Time": length * 1000}}));
+                let shuffle =
+                    json!({"Remote Bytes Read": if stage > 0 { self.shuffle_bytes } else { 0 }});
+                let metrics = json!({"Executor Deserialize Time": 5, "Executor Run Time": length * 1000 - 5, "Shuffle Read Metrics": shuffle});
+                events.push(json!({"Event": "SparkListenerTaskEnd", "Stage ID": stage, "Stage Attempt ID": 0, "Task End Reason": {"Reason": "Success"}, "Task Info": task, "Task Metrics": metrics}));
                 serial += 1;
             }
             info["Completion Time"] = json!(at(now));

@@ -6,6 +6,7 @@ mod driver;
 mod executors;
 mod fleet;
 mod layout;
+mod memory;
 mod order;
 mod pools;
 mod shuffle;
@@ -15,6 +16,7 @@ mod streams;
 pub use allocation::Dynamic;
 pub(super) use driver::Driver;
 pub(in crate::sim) use layout::Layout;
+pub use memory::{SPILLING_COSTS, spill_where_outgrown};
 pub(in crate::sim) use order::awaited_by_driver;
 pub use shuffle::wait_by_task;
 pub use sizing::{keep_to_seen_crowding, nodes_needed, size_for};
@@ -94,6 +96,8 @@ pub struct TaskSet {
     pub follows_at_once: bool,
     pub coalescing: Option<adaptive::Coalescing>,
     pub waiting: Option<shuffle::Waiting>,
+    /// The bytes of shuffle input beyond which a task may outgrow its memory.
+    pub safe_input: f64,
 }
 
 impl Default for TaskSet {
@@ -106,6 +110,7 @@ impl Default for TaskSet {
             follows_at_once: false,
             coalescing: None,
             waiting: None,
+            safe_input: f64::INFINITY,
         }
     }
 }
@@ -192,6 +197,7 @@ pub(super) fn learn(
     application.pools = pools::learn(record, learnt, &mut application.stages);
     for ((stage, learnt), set) in plan.stages.iter_mut().zip(learnt).zip(&mut application.stages) {
         set.waiting = shuffle::learn(record, layout, learnt, stage);
+        set.safe_input = memory::safe_input(stage, learnt.seats);
     }
     warm_up::learn(record, learnt, &mut plan.stages);
     streams::learn(learnt, ready, &mut plan.stages);

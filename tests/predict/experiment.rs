@@ -142,3 +142,16 @@ fn the_figures_are_worked_out_from_the_stored_histories() {
     let apart = ["larger", "larger_by_main_model", "spark"];
     assert_eq!(apart.map(|key| findings["pairs"][0][key].as_array().unwrap().len()), [3, 3, 2]);
 }
+
+#[test]
+fn on_a_grid_alone_the_default_fit_does_no_worse_than_the_plain_one() {
+    let result = Scratch::with(&[]).json("validate $REPO/results/grid");
+    for pair in [&result["pairs"][0], &result["pairs"][1]] {
+        let error = |method: &str| {
+            let mut all = pair["ablations"].as_array().unwrap().iter();
+            let found = all.find(|it| it["name"].as_str().unwrap().ends_with(method)).unwrap();
+            number(&found["jobs"]["mean"])
+        };
+        assert!(error("no variations") <= error("plain IRLS"), "{pair}");
+    }
+}

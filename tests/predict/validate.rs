@@ -70,3 +70,11 @@ fn real_jobs_are_predicted_as_well_as_documented() {
     );
     assert!(summary(&pairs, "spark")[0] <= 0.03);
 }
+
+#[test]
+fn the_recorded_spark_runs_are_predicted_as_well_as_documented() {
+    let result = Scratch::with(&[]).json("validate $REPO/results/spark-scheduling");
+    assert_eq!(result["cases"].as_array().unwrap().len(), 14);
+    let [mean, worst] = ["mean_error", "worst_error"].map(|key| number(&result["summary"][0][key]));
+    assert!(mean <= 0.05 && worst <= 0.12, "{mean} {worst}");
+}

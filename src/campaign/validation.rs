@@ -68,7 +68,9 @@ fn predict_pair(pair: Pair) -> Result<Case> {
             let is_comparable = jobs.len() == 1 || change.counts_nodes;
             let measured = makespan(&jobs).filter(|time| is_comparable && time.0 > 0.0);
             measured.ok_or_else(|| {
-                Error::input("it is not the history of one successful job").in_file(&target)
+                Error::input("it is not the history of one successful job").in_file(&target).remedy(
+                    "name one job's history. For jobs that ran together, write `nodes` in the column `counts`",
+                )
             })?
         }
         (_, stated) => stated.unwrap_or_default(),

@@ -29,7 +29,7 @@ fn applications_that_ran_together_are_a_pair_when_nodes_are_counted() {
     ]);
     let case = scratch.json("validate a.csv")["cases"][0].take();
     assert_near(&case["estimate_s"], number(&case["measured_s"]), 0.02);
-    scratch.fails("validate b.csv", 2, &["one successful job"]);
+    scratch.fails("validate b.csv", 2, &["one successful job", "`counts`"]);
     scratch.fails("validate c.csv", 2, &["c.csv, line 2", "`nodes` or `executors`"]);
 }
 

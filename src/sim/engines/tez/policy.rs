@@ -126,7 +126,38 @@ impl Policy for Master<'_> {
     }
 
     fn tasks_added(&mut self, kernel: &mut Kernel, stage: u32) {
+        kernel.review_soon(self.job);
         self.schedule(kernel, stage);
+    }
+
+    fn stalled(&mut self, kernel: &mut Kernel) {
+        kernel.review_soon(self.job);
+        kernel.request_round();
+    }
+
+    /// Tez pre-empts tasks that wait for their inputs when a lost task finds no room to run again.
+    /// Returns whether that may yet be needed.
+    fn review(&mut self, kernel: &mut Kernel) -> bool {
+        let Some(&(_, urgent)) = self.runnable.first() else { return false };
+        let mut stages = self.first_stage..self.first_stage + self.dag.vertices.len() as u32;
+        let state = &kernel.stages[urgent as usize];
+        let (shape, has_running) = (state.shape, state.running > 0);
+        if !state.is_ready || state.pending() == 0 {
+            return false;
+        }
+        let Some(stage) = stages.rfind(|&it| !kernel.stages[it as usize].waiting.is_empty()) else {
+            return false;
+        };
+        if !has_running && !kernel.has_room(shape) {
+            let attempt = kernel.stages[stage as usize].waiting[0];
+            let killed = *kernel.attempt(attempt);
+            kernel.preempt(attempt);
+            if killed.seat.is_some() {
+                self.seat_freed(kernel, &killed);
+            }
+            self.schedule(kernel, stage);
+        }
+        true
     }
 
     fn seat_freed(&mut self, kernel: &mut Kernel, attempt: &Attempt) {

@@ -43,7 +43,9 @@ fn no_secret_is_stored() {
 fn anonymising_drops_every_name_and_changes_no_number() {
     let desk = histories();
     desk.run("import in --anonymize -o w").says(0, &[]);
-    let stored = desk.text("w").to_lowercase();
+    // Two of the format's own keys look like the names.
+    let stored =
+        desk.text("w").to_lowercase().replace("\"adaptive\":", "").replace("\"batch\":", "");
     for word in
         ["\"ada", "payroll", "salary", "corp", "east", "batch", "analytics", "etl", "job_", "://"]
     {

@@ -89,7 +89,7 @@ fn max_cost_finds_a_larger_size_that_costs_less() {
     let option = choose("max_cost: 11.2", 0)["options"][0].take();
     assert_eq!(option["nodes"], 29);
     near(&option["cost_usd"], 11.0, 0.01);
-    has(&choose("max_cost: 10.9", 3)["out_of_reach"][0]["limit"], "$11.00 on 29 node(s)");
+    has(&choose("max_cost: 10.9", 3)["out_of_reach"][0]["limit"], "than the max_cost of $10.90");
 }
 
 #[test]

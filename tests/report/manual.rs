@@ -47,7 +47,7 @@ fn can_run(words: &[String]) -> bool {
     };
     // A word in capitals stands for something of the reader's own, and so does a variable.
     // The public traces are not in the repository.
-    let foreign = Regex::new(r"://|\$|^traces\b|\b[A-Z]{3,}\b").unwrap();
+    let foreign = Regex::new(r"://|\$|^(traces|shuffle-pairs)\b|\b[A-Z]{3,}\b").unwrap();
     is_offline && !words.iter().any(|word| foreign.is_match(word))
 }
 

@@ -18,9 +18,9 @@ const USE_A_URI: &str = "put the input in HDFS or S3, and give its URI";
 pub fn of(suite: &Suite) -> Result<Vec<Attachment>> {
     let mut all = Vec::new();
     for job in &suite.jobs {
-        let OwnJob { name, jar, files, .. } = job;
-        if let Some(jar) = jar {
-            all.push(file(jar, format!("{name}/job.jar"))?);
+        let OwnJob { name, files, .. } = job;
+        if let Some((program, extension)) = job.program() {
+            all.push(file(program, program_name(job, extension))?);
         }
         for shipped in files {
             let own_name = shipped.file_name().unwrap_or_default().to_string_lossy();
@@ -34,6 +34,10 @@ pub fn of(suite: &Suite) -> Result<Vec<Attachment>> {
     all.sort();
     all.dedup();
     Ok(all)
+}
+
+pub(super) fn program_name(job: &OwnJob, extension: &str) -> String {
+    format!("{}/job.{extension}", job.name)
 }
 
 fn files_below(root: &Path, place: &str) -> Result<Vec<Attachment>> {

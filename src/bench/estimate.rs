@@ -4,6 +4,7 @@ use super::filling::{ASSUMED_VCPUS, expected_platform};
 use super::input::RECORD_BYTES;
 use super::{Recipe, Schedule, Step, applications};
 use crate::spec::ClusterSpec;
+use crate::trace::Role;
 use crate::units::{ByteRate, Bytes, Seconds};
 
 const HADOOP_STARTUP: Seconds = Seconds(15.0);
@@ -14,6 +15,9 @@ const TASK_STARTUP: Seconds = Seconds(2.5);
 const TASK_RATE: ByteRate = ByteRate(60e6);
 /// How fast a variation's kernel makes one pass.
 const KERNEL_RATE: ByteRate = ByteRate(100e6);
+const SPARK_STARTUP: Seconds = Seconds(25.0);
+/// How fast one of Spark's tasks does one kind of work.
+const SPARK_RATE: ByteRate = ByteRate(15e6);
 /// The network benchmark times at most this many pairs, and then all at once.
 const NETWORK_PAIRS: u32 = 8;
 const FIBONACCI_STEP: Seconds = Seconds(0.5e-9);
@@ -24,8 +28,19 @@ pub fn step_time(step: &Step, spec: &ClusterSpec) -> Seconds {
         &Recipe::Network(time) => {
             JOB_STARTUP + TASK_STARTUP + time * f64::from(spec.workers.min(NETWORK_PAIRS) + 1)
         }
+        _ if step.is_on_spark() => spark_time(step, spec),
         _ => JOB_STARTUP + task_time(step, spec),
     }
+}
+
+fn spark_time(step: &Step, spec: &ClusterSpec) -> Seconds {
+    let cores = expected_platform(spec).spark_tasks_per_node().unwrap_or(ASSUMED_VCPUS);
+    let at_once = (cores as usize * spec.workers as usize).min(step.files.len()).max(1);
+    let passes = match &step.recipe {
+        Recipe::SparkBenchmark(kinds) => kinds.len(),
+        _ => 1,
+    };
+    SPARK_STARTUP + Seconds(step.input().0 as f64 * passes as f64 / at_once as f64 / SPARK_RATE.0)
 }
 
 fn task_time(step: &Step, spec: &ClusterSpec) -> Seconds {
@@ -77,5 +92,6 @@ pub fn disk_space(schedule: &Schedule, spec: &ClusterSpec) -> Bytes {
         step.input().0 as f64 * map_selectivity * (2.0 + reduce_selectivity * copies)
     };
     let largest = schedule.measured.iter().map(transient).fold(0.0, f64::max);
-    Bytes((schedule.preparation[0].input().0 as f64 * copies + largest) as u64)
+    let generating = schedule.preparation.iter().filter(|step| step.role == Role::Generate);
+    Bytes((generating.map(|step| step.input().0 as f64).sum::<f64>() * copies + largest) as u64)
 }

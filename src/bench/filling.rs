@@ -26,15 +26,20 @@ pub fn tasks_to_fill_a_node(platform: &Platform) -> Option<u32> {
 
 /// How many times a benchmark runs each of the suite's maps and reduces on such a cluster.
 pub fn copies(suite: &Suite, platform: &Platform, workers: u32) -> u32 {
-    if !suite.fill_cluster || suite.maps == 0 {
+    if !suite.fill_cluster {
         return 1;
     }
-    let tasks = tasks_to_fill_a_node(platform).unwrap_or(ASSUMED_VCPUS).saturating_mul(workers);
-    tasks.div_ceil(suite.maps).clamp(1, most_copies(suite))
+    let to_fill =
+        |on_a_node: Option<u32>| on_a_node.unwrap_or(ASSUMED_VCPUS).saturating_mul(workers);
+    let for_maps =
+        (suite.maps > 0).then(|| to_fill(tasks_to_fill_a_node(platform)).div_ceil(suite.maps));
+    // Spark gets all of the suite's tasks for each core, since an executor's first ones run cold.
+    let for_spark = (suite.tasks > 0).then(|| to_fill(platform.spark_tasks_per_node()));
+    for_maps.max(for_spark).unwrap_or(1).clamp(1, most_copies(suite))
 }
 
 pub(super) fn most_copies(suite: &Suite) -> u32 {
-    (MAX_TASKS / suite.maps.max(suite.reduces).max(1)).max(1)
+    (MAX_TASKS / suite.maps.max(suite.reduces).max(suite.tasks).max(1)).max(1)
 }
 
 /// The mean, since a node's throughput follows from it. A shuffle that overlapped the maps is

@@ -10,8 +10,11 @@ use crate::error::{Error, Result};
 use crate::model::Side;
 use crate::model::load::{RunLoads, Standing, loads};
 use crate::model::parameters::Coverage;
+use crate::model::spark::{SparkRun, parts};
 use crate::store::run::{RunDirectory, read_job};
-use crate::trace::{Job, Platform, Profile, ProfileRow, Role, RunJob, Task, Work};
+use crate::trace::{
+    Engine, Job, PhaseOrigin, Platform, Profile, ProfileRow, Role, RunJob, Task, TaskKind, Work,
+};
 use crate::units::{Seconds, Share};
 
 pub struct Measured<'a> {
@@ -32,8 +35,9 @@ impl<'a> Measured<'a> {
 
     pub fn precision(&self) -> Option<Share> {
         let schedule = Schedule::of(self.directory);
-        let done =
-            self.benchmarks().filter_map(|(record, job)| Some((schedule.step(&record.name)?, job)));
+        let done = self
+            .on_mapreduce()
+            .filter_map(|(record, job)| Some((schedule.step(&record.name)?, job)));
         precision(&schedule, &done.collect::<Vec<_>>())
     }
 
@@ -45,11 +49,34 @@ impl<'a> Measured<'a> {
 
     /// What a model may learn from besides the profile. Applications stay out here too.
     pub fn run_loads(&self) -> Vec<RunLoads> {
+        let loads = |(name, standing, job): (String, Standing, &Job)| {
+            (job.engine != Engine::Spark).then(|| RunLoads { name, standing, loads: loads(job) })
+        };
+        self.to_learn_from().into_iter().filter_map(loads).collect()
+    }
+
+    /// The same for Spark.
+    pub fn spark_runs(&self) -> Vec<SparkRun> {
+        let run = |(name, standing, job): (String, Standing, &Job)| {
+            let stands_for = match standing {
+                Standing::Sample(names) => Some(names),
+                _ => None,
+            };
+            (job.engine == Engine::Spark).then(|| SparkRun {
+                name,
+                stands_for,
+                times: parts::of_job(job),
+            })
+        };
+        self.to_learn_from().into_iter().filter_map(run).collect()
+    }
+
+    fn to_learn_from(&self) -> Vec<(String, Standing, &Job)> {
         let schedule = Schedule::of(self.directory);
-        let witness = |(record, job): &(&RunJob, Job)| {
+        let standing = |record: &RunJob, job: &Job| {
             let step = schedule.step(&record.name)?;
-            let standing = match (&step.recipe, step.role) {
-                (Recipe::Microbenchmark { .. }, _) => Standing::Grid,
+            Some(match (&step.recipe, step.role) {
+                (Recipe::Microbenchmark { .. } | Recipe::SparkBenchmark(_), _) => Standing::Grid,
                 (Recipe::Variation(_), _) => Standing::Variation,
                 (Recipe::Own(own), Role::Sample) if own.matches.is_some() => {
                     Standing::Sample(Vec::from_iter(own.matches.clone()))
@@ -60,10 +87,15 @@ impl<'a> Measured<'a> {
                     Standing::Sample(Vec::from_iter(names))
                 }
                 _ => return None,
-            };
-            Some(RunLoads { name: record.name.clone(), standing, loads: loads(job) })
+            })
         };
-        self.jobs.iter().filter_map(witness).collect()
+        let jobs = self.jobs.iter();
+        jobs.filter_map(|(record, job)| Some((record.name.clone(), standing(record, job)?, job)))
+            .collect()
+    }
+
+    fn on_mapreduce(&self) -> impl Iterator<Item = &(&'a RunJob, Job)> {
+        self.benchmarks().filter(|(_, job)| job.engine != Engine::Spark)
     }
 
     pub fn benchmarks(&self) -> impl Iterator<Item = &(&'a RunJob, Job)> {
@@ -76,6 +108,10 @@ impl<'a> Measured<'a> {
         let copies = Schedule::of(self.directory).copies;
         let mut rows = Vec::new();
         for (record, job) in self.benchmarks() {
+            if job.engine == Engine::Spark {
+                rows.extend(spark_rows(record, job));
+                continue;
+            }
             for stage in &job.stages {
                 let number = |task: &Task| task.index / copies + 1;
                 for tasks in stage.tasks.chunk_by(|one, next| number(one) == number(next)) {
@@ -107,11 +143,28 @@ impl<'a> Measured<'a> {
         }
         let startup =
             |(record, job): &(&RunJob, Job)| Some((record.name.clone(), outside_tasks(job)?));
-        let job_startups = self.benchmarks().filter_map(startup).collect();
-        let coverage = Coverage::of(self.benchmarks().map(|(_, job)| job));
-        let (profile, run_loads) = (self.profile(), self.run_loads());
-        Ok(Side { platform: self.platform(), profile, job_startups, coverage, run_loads })
+        let job_startups = self.on_mapreduce().filter_map(startup).collect();
+        let coverage = Coverage::of(self.on_mapreduce().map(|(_, job)| job));
+        let (profile, run_loads, spark) = (self.profile(), self.run_loads(), self.spark_runs());
+        Ok(Side { platform: self.platform(), profile, job_startups, coverage, run_loads, spark })
     }
+}
+
+/// One for the mean task of each stage.
+fn spark_rows(record: &RunJob, job: &Job) -> Vec<ProfileRow> {
+    let mut stages = Vec::from_iter(&job.stages);
+    stages.sort_by_key(|stage| stage.spark.id);
+    // A stage that ran again after a failure has only some of its tasks.
+    stages.dedup_by_key(|stage| stage.spark.id);
+    let means = stages.into_iter().filter_map(parts::of_mean_task);
+    let row = |(mean, number): (parts::PartTimes, u32)| ProfileRow {
+        benchmark: record.name.clone(),
+        repeat: record.repeat,
+        task: format!("{}{number}", ProfileRow::SPARK_STAGE),
+        kind: TaskKind::Map,
+        work: parts::as_profile_row(&mean, Work::idle(PhaseOrigin::Measured)),
+    };
+    means.zip(1..).map(row).collect()
 }
 
 /// A job's time before its first task and after its last.

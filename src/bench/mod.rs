@@ -13,6 +13,7 @@ mod quality;
 mod recommender;
 mod request;
 mod schedule;
+pub mod spark;
 mod step;
 mod stolen;
 mod verify;

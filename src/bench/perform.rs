@@ -1,16 +1,19 @@
 //! Takes one step on a cluster, from submission to stored evidence.
 
+use std::path::Path;
 use std::time::Instant;
 
 use super::request::request;
+use super::schedule::FIRST_STEP;
 use super::verify::verify;
-use super::{Step, attachments};
-use crate::cluster::{Cluster, Execution, Replies, Submission};
+use super::{Step, attachments, spark};
+use crate::cluster::spark::Installation;
+use crate::cluster::{Cluster, Execution, Replies, SUBMIT_LOG, Submission};
 use crate::error::{Error, Result};
 use crate::spec::{Compression, Suite};
 use crate::stats::{mean, median};
 use crate::store::run::{RunDirectory, read_job};
-use crate::trace::{NetworkRates, Role, RunJob};
+use crate::trace::{NetworkRates, RunJob};
 use crate::units::{ByteRate, Seconds};
 
 pub enum Performed {
@@ -24,6 +27,8 @@ pub fn require_tools(suite: &Suite, cluster: &dyn Cluster) -> Result<()> {
     let codecs = suite.variations.iter().filter_map(|variation| variation.compression);
     let codecs = codecs.map(|codec| (Compression::name(codec), "the variation's `compression`"));
     let python = suite.recommender.iter().map(|_| ("python3", "`recommender`"));
+    let python =
+        python.chain(spark::needs_python(suite).then_some(("python3", "what uses Python")));
     for (tool, key) in codecs.chain(python) {
         if let Some(reason) = cluster.trial().all("lacks").find_map(|lack| lack.strip_prefix(tool))
         {
@@ -38,7 +43,7 @@ pub fn require_tools(suite: &Suite, cluster: &dyn Cluster) -> Result<()> {
 /// A job that the run has already is replaced, but only by one from which less CPU was stolen.
 pub fn perform(
     (step, repeat): (&Step, u32),
-    cluster: &mut dyn Cluster,
+    (cluster, spark): (&mut dyn Cluster, Option<&Installation>),
     directory: &mut RunDirectory,
     progress: &dyn Fn(f64),
 ) -> Result<Performed> {
@@ -46,16 +51,23 @@ pub fn perform(
     let label = format!("{}-{repeat}-{}", step.name, jiff::Timestamp::now().as_millisecond());
     let unchecked = directory.unchecked(&label);
     let timeout = directory.suite.job_timeout.0;
-    let job = request(step, &directory.suite);
-    let is_first = step.role == Role::Generate;
-    let attached = if is_first { attachments::of(&directory.suite)? } else { Vec::new() };
+    let job = match spark.filter(|_| step.is_on_spark()) {
+        Some(spark) => spark::request(step, &directory.spec, cluster, spark),
+        None => request(step, &directory.suite),
+    };
+    let mut attached = Vec::new();
+    if step.name == FIRST_STEP {
+        attached.extend(attachments::of(&directory.suite)?);
+        attached.extend(spark.map(Installation::attachments).transpose()?.unwrap_or_default());
+    }
     let submission =
         Submission { job: &job, attachments: &attached, timeout, into: &unchecked, progress };
     tracing::info!(job = label, maps = step.files.len(), %timeout, "submitting a job");
-    let replies = match cluster.execute(submission)? {
-        Execution::Finished(replies) => replies,
-        Execution::LostNodes(nodes) => return Ok(Performed::Discarded(nodes)),
-    };
+    let replies =
+        match cluster.execute(submission).map_err(|error| with_its_log(error, &unchecked))? {
+            Execution::Finished(replies) => replies,
+            Execution::LostNodes(nodes) => return Ok(Performed::Discarded(nodes)),
+        };
     let job = read_job(&unchecked)?;
     verify(step, &job).map_err(|error| error.in_file(&unchecked))?;
     let duration_s =
@@ -86,6 +98,18 @@ pub fn perform(
     Ok(Performed::Took(duration_s))
 }
 
+fn with_its_log(error: Error, directory: &Path) -> Error {
+    let log = directory.join(SUBMIT_LOG);
+    if !log.exists() {
+        return error;
+    }
+    let advice = match error.cause.contains("ran out of memory") {
+        true => "raise spark.executor.memory or spark.driver.memory, or use more partitions; ",
+        false => "",
+    };
+    error.remedy(format!("{advice}Spark's log is {}", log.display()))
+}
+
 fn network_rates(replies: &Replies) -> Option<NetworkRates> {
     let (pairs, all): (Vec<f64>, Vec<f64>) = (replies.every("pair"), replies.every("all"));
     let (pair, all_to_all) = (ByteRate(median(&pairs)), ByteRate(mean(&all)));
@@ -95,7 +119,6 @@ fn network_rates(replies: &Replies) -> Option<NetworkRates> {
 #[cfg(test)]
 mod tests {
     use std::fs;
-    use std::path::Path;
 
     use super::*;
     use crate::bench::Schedule;
@@ -141,7 +164,8 @@ mod tests {
         let schedule = Schedule::of(&directory);
         for (steal, kept) in [(0.4, 0.4), (0.2, 0.2), (0.3, 0.2)] {
             let mut cluster = replying(&format!("reference 1\nsteal {steal}"));
-            perform((&schedule.measured[0], 1), &mut cluster, &mut directory, &|_| {}).unwrap();
+            perform((&schedule.measured[0], 1), (&mut cluster, None), &mut directory, &|_| {})
+                .unwrap();
             assert_eq!(
                 Vec::from_iter(directory.run.jobs.iter().map(|job| job.steal)),
                 [Some(kept)]

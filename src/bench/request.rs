@@ -8,12 +8,12 @@ use crate::cluster::{Properties, compression};
 use crate::spec::{OwnJob, Suite};
 
 const INPUT: &str = "bakeoff/input";
-const INPUT_KEY: &str = "mapreduce.input.fileinputformat.inputdir";
-const OUTPUT_KEY: &str = "mapreduce.output.fileoutputformat.outputdir";
+pub(super) const INPUT_KEY: &str = "mapreduce.input.fileinputformat.inputdir";
+pub(super) const OUTPUT_KEY: &str = "mapreduce.output.fileoutputformat.outputdir";
 const REDUCES_KEY: &str = "mapreduce.job.reduces";
 
 #[derive(Default)]
-struct Request(Properties);
+pub(super) struct Request(pub Properties);
 
 fn list<T>(items: &[T], text: impl Fn(&T) -> String) -> String {
     items.iter().map(text).collect::<Vec<_>>().join(",")
@@ -38,7 +38,7 @@ pub fn request(step: &Step, suite: &Suite) -> Properties {
 }
 
 impl Request {
-    fn set(&mut self, name: &str, value: impl ToString) {
+    pub fn set(&mut self, name: &str, value: impl ToString) {
         self.0.insert(name.to_owned(), value.to_string());
     }
 
@@ -84,6 +84,7 @@ impl Request {
                 }
             }
             Recipe::Own(job) => self.add_own(job),
+            Recipe::SparkTables(_) | Recipe::SparkBenchmark(_) | Recipe::SparkApplication(_) => {}
             Recipe::Network(time) => {
                 self.set("bakeoff.job", "network");
                 self.set("bakeoff.network.seconds", time.0);
@@ -98,20 +99,30 @@ impl Request {
         self.set("bakeoff.reduce.selectivity", reduce);
     }
 
-    fn add_own(&mut self, job: &OwnJob) {
-        let place = |what: &str| format!("{PLACE}/{}/{what}", job.name);
-        self.set(INPUT_KEY, job.local_input().map_or(job.input.clone(), |_| place("input")));
+    pub fn add_arguments(&mut self, arguments: &[String]) {
+        self.set("bakeoff.arguments", arguments.len());
+        for (index, argument) in arguments.iter().enumerate() {
+            self.set(&format!("bakeoff.argument.{index}"), argument);
+        }
+    }
+
+    pub fn add_own_input(&mut self, job: &OwnJob) {
+        let uploaded = |_| format!("{PLACE}/{}/input", job.name);
+        self.set(INPUT_KEY, job.local_input().map_or(job.input.clone(), uploaded));
+        self.0.retain(|name, value| name != INPUT_KEY || !value.is_empty());
         if let Some(share) = job.sample {
             self.set("bakeoff.sample", share.0.0);
             self.set("bakeoff.sample.directory", "bakeoff/sample");
         }
+    }
+
+    fn add_own(&mut self, job: &OwnJob) {
+        let place = |what: &str| format!("{PLACE}/{}/{what}", job.name);
+        self.add_own_input(job);
         if job.jar.is_some() {
             self.set("bakeoff.job", "jar");
             self.set("bakeoff.jar", place("job.jar"));
-            self.set("bakeoff.arguments", job.arguments.len());
-            for (index, argument) in job.arguments.iter().enumerate() {
-                self.set(&format!("bakeoff.argument.{index}"), argument);
-            }
+            self.add_arguments(&job.arguments);
             if job.reduces.is_none() {
                 self.0.remove(REDUCES_KEY);
             }

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use super::input::{Content, Input, InputFile};
 use super::step::{Recipe, Step};
-use super::{applications, filling, order, recommender};
-use crate::spec::{ClusterSpec, Suite};
+use super::{applications, filling, order, recommender, spark};
+use crate::spec::{ClusterSpec, Engines, OwnJob, Suite};
 use crate::store::run::RunDirectory;
 use crate::trace::{Role, Run, Selection};
 use crate::units::{Bytes, Share, Written};
@@ -15,12 +15,15 @@ use crate::units::{Bytes, Share, Written};
 /// For a suite that has no benchmark to warm up with.
 const WARM_UP_INPUT: Bytes = Bytes(1_000_000);
 
+/// What a cluster runs first, whatever the engine. Users' files travel with it.
+pub(super) const FIRST_STEP: &str = "generate";
+
 pub struct Schedule {
     pub suite: Suite,
     /// How many times a benchmark has each of the suite's tasks. Copies have adjacent numbers.
     pub copies: u32,
     /// What each new cluster runs first.
-    pub preparation: [Step; 2],
+    pub preparation: Vec<Step>,
     /// What each repeat runs.
     pub measured: Vec<Step>,
     /// Each of those again, to run only for its output.
@@ -68,6 +71,10 @@ fn real_jobs(suite: &Suite, input: &mut Input) -> Vec<Step> {
     let mut steps = Vec::new();
     for it in &suite.applications {
         let size = it.input_size.0.0 as f64 * it.sample.map_or(1.0, |share| share.0.0);
+        if suite.engine == Engines::Spark {
+            steps.push(spark::application(role(it.sample), it, Bytes(size as u64)));
+            continue;
+        }
         let files = input.shared(applications::content(it.name), Bytes(size as u64), it.maps);
         let recipe = Recipe::Application(it.name);
         steps.push(Step::new(role(it.sample), &it.name.name(), recipe, files, it.reduces));
@@ -79,7 +86,8 @@ fn real_jobs(suite: &Suite, input: &mut Input) -> Vec<Step> {
     }
     for it in &suite.jobs {
         let reduces = it.reduces.unwrap_or(it.reducer.is_some().into());
-        let recipe = Recipe::Own(Box::new(it.clone()));
+        let engine = it.runs_on_spark(suite.engine).then_some(Engines::Spark);
+        let recipe = Recipe::Own(Box::new(OwnJob { engine, ..it.clone() }));
         steps.push(Step::new(role(it.sample), &it.name, recipe, Vec::new(), reduces));
     }
     steps
@@ -119,6 +127,7 @@ impl Schedule {
         let network = suite.network.map(|time| {
             Step::new(Role::Network, "network", Recipe::Network(time.0), Vec::new(), 0)
         });
+        let benchmarks = benchmarks.into_iter().chain(spark::benchmarks(suite, copies));
         let measured: Vec<Step> = network.into_iter().chain(benchmarks).chain(real_jobs).collect();
         let rerun = |step: &Step| Step {
             role: Role::WarmUp,
@@ -126,8 +135,16 @@ impl Schedule {
             ..step.clone()
         };
         let reruns = measured.iter().map(rerun).collect();
-        let generate = Step::new(Role::Generate, "generate", Recipe::Generate, input.files, 0);
-        Self { suite: suite.clone(), copies, preparation: [generate, warm_up], measured, reruns }
+        let mut preparation = Vec::new();
+        if !measured.iter().all(Step::is_on_spark) {
+            let generate = Step::new(Role::Generate, FIRST_STEP, Recipe::Generate, input.files, 0);
+            preparation.extend([generate, warm_up]);
+        }
+        if measured.iter().any(Step::is_on_spark) {
+            let name = if preparation.is_empty() { FIRST_STEP } else { "spark-generate" };
+            preparation.push(spark::generation(name, &measured));
+        }
+        Self { suite: suite.clone(), copies, preparation, measured, reruns }
     }
 
     pub fn step(&self, name: &str) -> Option<&Step> {

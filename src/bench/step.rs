@@ -2,7 +2,8 @@
 
 use super::input::{InputFile, RECORD_BYTES};
 use super::recommender::Round;
-use crate::spec::{OwnJob, Program, Variation};
+use super::spark::Table;
+use crate::spec::{Engines, OwnJob, Program, SparkKind, Variation};
 use crate::trace::Role;
 use crate::units::{Bytes, Seconds};
 
@@ -19,7 +20,11 @@ pub enum Recipe {
         round: Round,
         selectivities: (f64, f64),
     },
+    /// With its engine settled.
     Own(Box<OwnJob>),
+    SparkTables(Vec<Table>),
+    SparkBenchmark(Vec<SparkKind>),
+    SparkApplication(Program),
     /// With the length of each transfer.
     Network(Seconds),
 }
@@ -53,6 +58,16 @@ impl Step {
             map_computations: vec![0; files.len()],
             reduce_computations: vec![0; reduces as usize],
             files,
+        }
+    }
+
+    pub fn is_on_spark(&self) -> bool {
+        match &self.recipe {
+            Recipe::Own(job) => job.engine == Some(Engines::Spark),
+            Recipe::SparkTables(_) | Recipe::SparkBenchmark(_) | Recipe::SparkApplication(_) => {
+                true
+            }
+            _ => false,
         }
     }
 
@@ -98,7 +113,7 @@ impl Step {
     /// What Hadoop calls it. A sample has the name of the job that it stands for.
     pub fn job_name(&self) -> String {
         match &self.recipe {
-            Recipe::Application(program) => program.name(),
+            Recipe::Application(program) | Recipe::SparkApplication(program) => program.name(),
             Recipe::Own(job) => job.name.clone(),
             _ => self.label(),
         }

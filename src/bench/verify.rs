@@ -15,8 +15,13 @@ fn expect(what: impl FnOnce() -> String, found: u64, asked: u64) -> Result<()> {
 }
 
 pub fn verify(step: &Step, job: &Job) -> Result<()> {
-    if job.status != Status::Succeeded {
+    // A Spark program may cancel jobs of its own, and only its exit status says that it failed.
+    let has_ended_well = step.is_on_spark() && job.finished.is_some();
+    if job.status != Status::Succeeded && !has_ended_well {
         return Err(Error::infrastructure(format!("its history says {:?}", job.status)));
+    }
+    if step.is_on_spark() {
+        return super::spark::verify(step, job);
     }
     if !step.files.is_empty() {
         let [maps, reduces] =

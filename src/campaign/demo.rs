@@ -12,6 +12,7 @@ use crate::cluster::allowed_cpus;
 use crate::decide::{Estimate, Prediction, Request, predict};
 use crate::error::{Error, Result};
 use crate::model::{self, Method, Model};
+use crate::sim::engines::spark::Settings;
 use crate::spec::{ClusterSpec, Suite};
 use crate::stats::median;
 use crate::store::run::RunDirectory;
@@ -22,6 +23,7 @@ use crate::warning::Warning;
 const SPECS: [&str; 2] =
     [include_str!("../../specs/demo/old.yaml"), include_str!("../../specs/demo/new.yaml")];
 const SUITE: &str = include_str!("../../specs/demo/suite.yaml");
+const SPARK_SUITE: &str = include_str!("../../specs/demo/spark-suite.yaml");
 static RECORDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/results/demo");
 
 const LARGE_CLUSTER: u32 = 60;
@@ -65,14 +67,17 @@ pub struct Projection {
 }
 
 /// The two platforms, on CPUs that this process may use, and their suite.
-pub fn experiment() -> Result<(Vec<ClusterSpec>, Suite)> {
+pub fn experiment(on_spark: bool) -> Result<(Vec<ClusterSpec>, Suite)> {
     let cpus = allowed_cpus().unwrap_or_default();
     let spec = |text| {
         let mut spec = ClusterSpec::parse(text)?;
         spec.local.cpus = cpus.iter().copied().take(spec.local.cpus.len()).collect();
         Ok(spec)
     };
-    Ok((SPECS.into_iter().map(spec).collect::<Result<_>>()?, Suite::parse(SUITE)?))
+    Ok((
+        SPECS.into_iter().map(spec).collect::<Result<_>>()?,
+        Suite::parse(if on_spark { SPARK_SUITE } else { SUITE })?,
+    ))
 }
 
 /// Writes out the runs that ship with the binary, one numbered directory for each demo.
@@ -180,9 +185,13 @@ pub fn held_out(
     Ok(found)
 }
 
-/// Reduces grow in number with the data, so that each stays the size that was measured.
+/// Reduces and partitions grow in number with the data, so that each stays the size that was measured.
 pub fn grown<'a>(job: &Job, growth: f64, request: Request<'a>) -> Request<'a> {
     let reduces = (job.tasks_of(TaskKind::Reduce).count() as f64 * growth).ceil() as u32;
     let reduces = request.reduces.or(Some(reduces).filter(|count| *count > 0));
-    Request { scale_data: Some(growth), reduces, ..request }
+    let partitions =
+        job.setting("spark.sql.shuffle.partitions").map(|it| (it * growth).ceil() as u32);
+    let shuffle_partitions = request.spark.shuffle_partitions.or(partitions);
+    let spark = Settings { shuffle_partitions, ..request.spark };
+    Request { scale_data: Some(growth), reduces, spark, ..request }
 }

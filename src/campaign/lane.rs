@@ -7,6 +7,7 @@ use super::measure::{Observer, RunSummary};
 use super::stopping::Agreement;
 use crate::bench::{self, Measured, Performed, Quality, Reruns, Schedule, Step, filling};
 use crate::cluster::lease::Held;
+use crate::cluster::spark::Installation;
 use crate::cluster::{self, Cluster, interrupt};
 use crate::error::{Error, Result};
 use crate::store::run::RunDirectory;
@@ -27,6 +28,7 @@ pub struct Lane<'a> {
     taken: usize,
     lease: Option<Held>,
     cluster: Option<Box<dyn Cluster>>,
+    spark: Option<Installation>,
     losses: usize,
     warnings: Vec<Warning>,
     failure: Option<Error>,
@@ -60,6 +62,7 @@ impl<'a> Lane<'a> {
             taken: 0,
             lease,
             cluster,
+            spark: None,
             losses: 0,
             warnings,
             failure,
@@ -84,7 +87,7 @@ impl<'a> Lane<'a> {
     }
 
     pub fn machines(&self) -> BTreeSet<String> {
-        let provider = cluster::provider(&self.directory.spec);
+        let provider = cluster::provider(&self.directory.spec, false);
         provider.iter().flat_map(|provider| provider.machines()).collect()
     }
 
@@ -180,20 +183,29 @@ impl<'a> Lane<'a> {
 
     fn start_cluster(&mut self, ttl: Seconds, observer: &dyn Observer) -> Result<()> {
         let directory = &mut *self.directory;
-        let provider = cluster::provider(&directory.spec)?;
-        let held = self.lease.insert(Held::record(&*provider, &directory.spec.name, ttl)?);
+        let (spec, suite) = (&directory.spec, &directory.suite);
+        let (with_spark, with_python) = (suite.uses_spark(), bench::spark::needs_python(suite));
         let say = |message: &str| observer.status(self.index, message);
+        if with_spark {
+            cluster::spark::prepare(spec, with_python, &say)?;
+        }
+        let provider = cluster::provider(spec, with_spark)?;
+        let held = self.lease.insert(Held::record(&*provider, &spec.name, ttl)?);
         let cluster =
             self.cluster.insert(provider.provision(&held.lease, &directory.logs(), &say)?);
         self.warnings.extend(cluster.warnings());
         bench::require_tools(&directory.suite, &**cluster)?;
-        let (run, suite) = (&mut directory.run, &directory.suite);
+        let choose = || Installation::choose(spec, cluster.trial(), with_python, &say);
+        self.spark = with_spark.then(choose).transpose()?;
+        let mut found = cluster.platform().clone();
+        found.software.spark = self.spark.as_ref().map(|spark| spark.version.clone());
+        let run = &mut directory.run;
         if !run.jobs.iter().any(|job| job.role.is_measured()) {
-            (run.platform, run.workers) = (Some(cluster.platform().clone()), cluster.workers());
+            (run.platform, run.workers) = (Some(found.clone()), cluster.workers());
             let copies = filling::copies(suite, cluster.platform(), run.workers);
             run.copies = suite.fill_cluster.then_some(copies);
         }
-        let changes = run.platform.iter().flat_map(|first| first.differences(cluster.platform()));
+        let changes = run.platform.iter().flat_map(|first| first.differences(&found));
         let changes = changes.collect::<Vec<_>>().join("; ");
         if !changes.is_empty() {
             return Err(Error::input(format!(
@@ -219,7 +231,8 @@ impl<'a> Lane<'a> {
             if repeat > 1 { format!("{}, repeat {repeat}", step.label()) } else { step.label() };
         let progress = |fraction| observer.job_progress(self.index, fraction);
         observer.status(self.index, &label);
-        let performed = bench::perform((&step, repeat), &mut **cluster, self.directory, &progress);
+        let on = (&mut **cluster as &mut dyn Cluster, self.spark.as_ref());
+        let performed = bench::perform((&step, repeat), on, self.directory, &progress);
         let performed = match performed {
             Err(error) if self.reruns.have_begun() => {
                 return self.give_up_reruns(&label, &error.cause);

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::lane::{Ended, Lane};
 use super::stopping::Agreement;
-use crate::bench::{Quality, Reruns, Schedule, attachments, estimate};
+use crate::bench::{Quality, Reruns, Schedule, attachments, estimate, spark};
 use crate::cluster::{self, Check, interrupt};
 use crate::error::{Error, Result};
 use crate::spec::{ClusterSpec, Suite};
@@ -70,7 +70,10 @@ pub fn require_runnable(spec: &ClusterSpec, suite: &Suite) -> Result<()> {
 pub fn examine(spec: &ClusterSpec, suite: &Suite) -> Result<Vec<Check>> {
     require_suited(spec, suite)?;
     let data = estimate::disk_space(&Schedule::planned(suite, spec), spec);
-    Ok(cluster::provider(spec)?.examine(data))
+    let mut checks = cluster::provider(spec, suite.uses_spark())?.examine(data);
+    let of_spark = || cluster::spark::examine(spec, spark::needs_python(suite));
+    checks.extend(suite.uses_spark().then(of_spark));
+    Ok(checks)
 }
 
 pub fn require_ready(spec: &ClusterSpec, suite: &Suite) -> Result<()> {

@@ -52,8 +52,10 @@ impl Plan {
     pub fn new(spec: &ClusterSpec, suite: &Suite, prices: Option<&PriceList>) -> Self {
         let schedule = Schedule::planned(suite, spec);
         let planned = |step: &Step| {
-            let (map_selectivity, reduce_selectivity) =
-                (step.role == Role::Benchmark).then(|| step.selectivities()).unzip();
+            let (map_selectivity, reduce_selectivity) = (step.role == Role::Benchmark
+                && !step.is_on_spark())
+            .then(|| step.selectivities())
+            .unzip();
             PlannedJob {
                 name: step.name.clone(),
                 maps: step.files.len(),

@@ -44,11 +44,26 @@ pub fn suite_text(tailored: &Tailored) -> Result<String> {
         "reduce_computations",
         "reduce_selectivities",
     ];
-    let mut text = format!(
-        "# Derived from a workload by `bakeoff tailor`. Run it on both platforms.\n\
-         version: 1\nmaps: {maps}\nreduces: {reduces}\nrepeats: 2\n"
-    );
-    for (key, distribution) in keys.into_iter().zip(distributions) {
+    let mut text = "# Derived from a workload by `bakeoff tailor`. Run it on both platforms.\n\
+                    version: 1\nrepeats: 2\n"
+        .to_owned();
+    if tailored.engine.has_spark() {
+        // MapReduce's tasks are counted outright, and cannot also be made to fill the cluster.
+        let tasks = match tailored.engine.has_mapreduce() {
+            true => format!("tasks: {maps}"),
+            false => "fill_cluster: true\ntasks: 2".to_owned(),
+        };
+        text += &format!("engine: {}\n{tasks}\nbenchmarks:\n", tailored.engine.name());
+        for it in &tailored.spark {
+            let (kind, size) = (it.kind.name(), it.input_bytes.exact());
+            text += &format!("  - {{ kinds: [{kind}], input_size: {size} }}\n");
+        }
+    }
+    if tailored.engine.has_mapreduce() {
+        text += &format!("maps: {maps}\nreduces: {reduces}\n");
+    }
+    let lists = keys.into_iter().zip(distributions).filter(|_| tailored.engine.has_mapreduce());
+    for (key, distribution) in lists {
         let written = |value: &f64| match key {
             "input_sizes" => Bytes(*value as u64).exact(),
             _ => value.to_string(),

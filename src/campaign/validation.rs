@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::decide::memory::MemoryEvents;
 use crate::decide::validate::{Case, Change, Pair, Validation, case, read_pairs};
 use crate::error::{Error, Result};
 use crate::spec::experiment::Experiment;
@@ -62,9 +63,11 @@ fn makespan(jobs: &[Job]) -> Option<Seconds> {
 
 fn predict_pair(pair: Pair) -> Result<Case> {
     let Pair { name, source, target, target_duration, model, change } = pair;
+    let mut memory_measured = None;
     let measured = match (target, target_duration) {
         (Some(target), stated) if stated.is_none() || target.exists() => {
             let jobs = read_paths(std::slice::from_ref(&target))?.jobs;
+            memory_measured = jobs.first().and_then(MemoryEvents::of);
             let is_comparable = jobs.len() == 1 || change.counts_nodes;
             let measured = makespan(&jobs).filter(|time| is_comparable && time.0 > 0.0);
             measured.ok_or_else(|| {
@@ -77,5 +80,6 @@ fn predict_pair(pair: Pair) -> Result<Case> {
     };
     let model = model.as_deref().map(store::model::load).transpose()?;
     let workload = read_paths(std::slice::from_ref(&source))?;
-    case(name, workload, change, model.as_ref(), measured).map_err(|error| error.in_file(&source))
+    let found = case(name, workload, change, model.as_ref(), measured);
+    Ok(Case { memory_measured, ..found.map_err(|error| error.in_file(&source))? })
 }

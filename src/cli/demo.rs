@@ -12,11 +12,16 @@ const TTL: Seconds = Seconds(2.0 * 3600.0);
 
 /// Measure two platforms on this machine, fit a model, and check its predictions
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  bakeoff demo\n  bakeoff demo --recorded --out runs")]
+#[command(
+    after_help = "Examples:\n  bakeoff demo\n  bakeoff demo --engine spark\n  bakeoff demo --recorded --out runs"
+)]
 pub struct Args {
     /// Where to keep the runs [default: bakeoff-runs/TIME; with --recorded, nowhere]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// What to measure with
+    #[arg(long, ignore_case = true, value_parser = ["mapreduce", "spark"], conflicts_with_all = ["recorded", "from"])]
+    engine: Option<String>,
     /// Analyse the real runs that ship with bakeoff; needs no Java
     #[arg(long)]
     recorded: bool,
@@ -38,7 +43,8 @@ impl Args {
             return show(out, output);
         }
         let out = self.out.unwrap_or_else(stamped_directory);
-        let (specs, suite) = demo::experiment()?;
+        let on_spark = self.engine.is_some_and(|name| name.eq_ignore_ascii_case("spark"));
+        let (specs, suite) = demo::experiment(on_spark)?;
         let mut directories = measure::create(specs, &suite, None, &out)?;
         output.note(&format!("measuring two platforms on real Hadoop, into {}", out.display()));
         let outcome = measure::complete(&mut directories, TTL, &mut Progress::new())?;

@@ -29,6 +29,7 @@ mod spending;
 mod tailor;
 #[cfg(test)]
 mod tests;
+mod tune;
 mod validate;
 
 use std::process::ExitCode;
@@ -76,6 +77,7 @@ enum Command {
     Night(night::Args),
     Predict(predict::Args),
     Size(size::Args),
+    Tune(tune::Args),
     Choose(choose::Args),
     Compare(compare::Args),
     Check(check::Args),
@@ -121,6 +123,7 @@ impl Command {
             Self::Night(args) => args.execute(output),
             Self::Predict(args) => args.execute(output),
             Self::Size(args) => args.execute(output),
+            Self::Tune(args) => args.execute(output),
             Self::Choose(args) => args.execute(output),
             Self::Compare(args) => args.execute(output),
             Self::Check(args) => args.execute(output),

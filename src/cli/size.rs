@@ -9,8 +9,8 @@ use crate::trace::Platform;
 use crate::units::{Bytes, Seconds};
 use crate::{report, store};
 
-const CONFIDENCE: f64 = 0.9;
-const MAX_NODES: u32 = 1000;
+pub(super) const CONFIDENCE: f64 = 0.9;
+pub(super) const MAX_NODES: u32 = 1000;
 
 /// Find the fewest nodes that meet a deadline, and what they cost
 #[derive(clap::Args)]

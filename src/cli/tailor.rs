@@ -5,10 +5,12 @@ use clap::value_parser;
 use super::sources::{SourceProfile, Sources};
 use super::{Ending, Output};
 use crate::campaign::tailoring;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::parameters::{Observation, observe};
-use crate::model::tailor::{Calibration, Shape, tailor};
+use crate::model::spark::tailor::{self as spark, StageWork};
+use crate::model::tailor::{Calibration, Shape, tailor_with_spark};
 use crate::report;
+use crate::spec::Engines;
 use crate::store::sources::Kept;
 
 /// Derive a benchmark suite that resembles your jobs
@@ -30,12 +32,15 @@ pub struct Args {
     /// Reduce tasks in each benchmark
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u32).range(1..=10_000))]
     reduces: u32,
+    /// What the suite is for [default: the engines that the jobs ran on]
+    #[arg(long, ignore_case = true)]
+    engine: Option<Engines>,
     #[command(flatten)]
     profile: SourceProfile,
 }
 
 /// All that is kept of a job, so that months of histories fit in memory.
-struct Observed(String, Vec<Observation>);
+struct Observed(String, Vec<Observation>, Vec<StageWork>);
 
 impl Kept for Observed {
     fn id(&mut self) -> &mut String {
@@ -47,11 +52,35 @@ impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let calibration =
             self.profile.run().map_or(Ok(Calibration::NOMINAL), tailoring::calibrate)?;
-        let keep = |job: crate::trace::Job| Observed(job.id.clone(), observe(&job));
+        let keep =
+            |job: crate::trace::Job| Observed(job.id.clone(), observe(&job), spark::observe(&job));
         let jobs = self.sources.read(output, self.profile.rates()?, keep)?.jobs;
-        let seen: Vec<Observation> = jobs.into_iter().flat_map(|job| job.1).collect();
+        let on_spark = jobs.iter().filter(|job| !job.2.is_empty()).count();
+        let has_others = jobs.iter().any(|job| job.2.is_empty() && !job.1.is_empty());
+        let engine = match (self.engine, on_spark, has_others) {
+            (Some(asked), 0, _) if asked.has_spark() => {
+                return Err(Error::input(
+                    "the workload has no Spark application that finished a task",
+                )
+                .remedy("leave out --engine, or use the suite `spark-standard`"));
+            }
+            (Some(asked), ..) => asked,
+            (None, 0, _) => Engines::Mapreduce,
+            (None, _, false) => Engines::Spark,
+            (None, _, true) => Engines::Both,
+        };
+        let (mut seen, mut stages) = (Vec::new(), Vec::new());
+        for Observed(_, parameters, work) in jobs {
+            // With benchmarks of their own, Spark's jobs have no say in MapReduce's.
+            if work.is_empty() || engine != Engines::Both || !has_others {
+                seen.extend(parameters);
+            }
+            stages.extend(work.into_iter().filter(|_| engine.has_spark()));
+        }
         let Self { maps, reduces, clusters, .. } = self;
-        let tailored = tailor(&seen, Shape { maps, reduces, clusters }, calibration)?;
+        let shape = Shape { maps, reduces, clusters };
+        let tailored =
+            tailor_with_spark(&seen, spark::tailor(&stages), engine, shape, calibration)?;
         let suite = tailoring::suite_text(&tailored)?;
         if let Some(path) = &self.out {
             tailoring::save(path, &suite)?;

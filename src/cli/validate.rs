@@ -50,10 +50,14 @@ impl Args {
             self.measure.as_ref().is_some_and(|it| it.is_empty() || it.contains(piece))
         };
         let mut unreleased = false;
-        for piece in Piece::ALL.into_iter().filter(is_asked) {
-            output.note(&format!("measuring {}", piece.name()));
-            unreleased |=
-                experiment::complete(&layout, piece, &mut Progress::new(), &|it| output.warn(it))?;
+        for round in Piece::ROUNDS {
+            let pieces: Vec<Piece> = round.iter().copied().filter(is_asked).collect();
+            if !pieces.is_empty() {
+                let names = Vec::from_iter(pieces.iter().map(|piece| piece.name()));
+                output.note(&format!("measuring {}", names.join(" and ")));
+                let warn = |warnings: &[_]| output.warn(warnings);
+                unreleased |= experiment::complete(&layout, &pieces, &mut Progress::new(), &warn)?;
+            }
         }
         let findings = experiment::judge(&layout)?;
         if findings.pairs.is_empty() && self.measure.is_none() {

@@ -31,20 +31,24 @@ fn digest(directory: &Dir, hash: &mut Sha256) {
     }
 }
 
+/// Where bakeoff keeps what it builds and fetches.
+pub(super) fn cache() -> Result<PathBuf> {
+    let standard = || Some(dirs::cache_dir()?.join("bakeoff"));
+    let cache = std::env::var_os("BAKEOFF_CACHE").map(PathBuf::from).or_else(standard);
+    let missing = || Error::input("there is no home directory").remedy("set BAKEOFF_CACHE");
+    cache.map(|it| std::path::absolute(&it).unwrap_or(it)).ok_or_else(missing)
+}
+
 impl JvmBuild {
     /// Where the build for this Hadoop release is, or will be.
     pub fn locate(hadoop: &str) -> Result<Self> {
         let prebuilt = std::env::var_os("BAKEOFF_PREBUILT").map(PathBuf::from);
-        let cached = || {
-            let standard = || Some(dirs::cache_dir()?.join("bakeoff"));
-            let cache = std::env::var_os("BAKEOFF_CACHE").map(PathBuf::from).or_else(standard)?;
-            let mut hash = Sha256::new_with_prefix(POM);
-            digest(&SOURCES, &mut hash);
-            Some(cache.join(format!("hadoop-{hadoop}-{:.12x}", hash.finalize())))
+        let mut hash = Sha256::new_with_prefix(POM);
+        digest(&SOURCES, &mut hash);
+        let directory = match &prebuilt {
+            Some(directory) => std::path::absolute(directory).unwrap_or(directory.clone()),
+            None => cache()?.join(format!("hadoop-{hadoop}-{:.12x}", hash.finalize())),
         };
-        let missing = || Error::input("there is no home directory").remedy("set BAKEOFF_CACHE");
-        let directory = prebuilt.clone().or_else(cached).ok_or_else(missing)?;
-        let directory = std::path::absolute(&directory).unwrap_or(directory);
         Ok(Self { directory, hadoop: hadoop.to_owned(), prebuilt: prebuilt.is_some() })
     }
 
@@ -99,7 +103,14 @@ impl JvmBuild {
             .and_then(|()| SOURCES.extract(&sources))
             .map_err(unwritable)?;
         file::write(&work.path().join("pom.xml"), POM)?;
-        maven::package(work.path(), &self.hadoop, say)?;
+        let tell = |activity: &str| say(&format!("building the jar (once): {activity}"));
+        maven::package(work.path(), &[("hadoop.version", &self.hadoop)], &tell).map_err(
+            |error| {
+                error.remedy(
+                    "check hadoop.version and Maven's mirror settings, or set BAKEOFF_PREBUILT",
+                )
+            },
+        )?;
         match fs::rename(work.path().join("target"), &self.directory) {
             // Another bakeoff may have finished the same build first.
             Err(error) if !self.jar().is_file() => Err(unwritable(error)),

@@ -11,12 +11,12 @@ const ERROR_LINES_SHOWN: usize = 8;
 /// Without a terminal each message is a line, and a first build fetches about a thousand files.
 const FILES_TO_A_MESSAGE: usize = 50;
 
-pub fn package(project: &Path, hadoop: &str, say: &dyn Fn(&str)) -> Result<()> {
+pub fn package(project: &Path, versions: &[(&str, &str)], say: &dyn Fn(&str)) -> Result<()> {
     let cannot_start = |error| Error::infrastructure(format!("cannot start Maven: {error}"));
     let (output, input) = io::pipe().map_err(cannot_start)?;
     let mut maven = Command::new("mvn")
         .args(["--batch-mode", "-Dmaven.test.skip", "package"])
-        .arg(format!("-Dhadoop.version={hadoop}"))
+        .args(versions.iter().map(|(name, version)| format!("-D{name}={version}")))
         .current_dir(project)
         .stdin(Stdio::null())
         .stderr(input.try_clone().map_err(cannot_start)?)
@@ -26,7 +26,7 @@ pub fn package(project: &Path, hadoop: &str, say: &dyn Fn(&str)) -> Result<()> {
     let mut build = Build::default();
     for line in BufReader::new(output).split(b'\n').map_while(io::Result::ok) {
         if let Some(activity) = build.hear(String::from_utf8_lossy(&line).trim_end()) {
-            say(&format!("building the jar (once): {activity}"));
+            say(&activity);
         }
     }
     let status = maven.wait().map_err(Error::infrastructure)?;
@@ -35,8 +35,7 @@ pub fn package(project: &Path, hadoop: &str, say: &dyn Fn(&str)) -> Result<()> {
         return Ok(());
     }
     let errors: Vec<String> = build.errors.into_iter().take(ERROR_LINES_SHOWN).collect();
-    Err(Error::infrastructure(format!("Maven failed ({status}):\n{}", errors.join("\n")))
-        .remedy("check hadoop.version and Maven's mirror settings, or set BAKEOFF_PREBUILT"))
+    Err(Error::infrastructure(format!("Maven failed ({status}):\n{}", errors.join("\n"))))
 }
 
 #[derive(Default)]
@@ -61,7 +60,7 @@ impl Build {
         }
         let goals = [
             (":compile", "compiling"),
-            (":copy-dependencies", "copying Hadoop's libraries"),
+            (":copy-dependencies", "copying libraries"),
             (":shade", "packing"),
         ];
         let (_, activity) =

@@ -1,5 +1,6 @@
 //! Providers, and the leases on what they create. Knows nothing of benchmarks.
 
+mod checksum;
 mod ec2;
 pub mod emr;
 mod hadoop_release;
@@ -14,6 +15,7 @@ mod remote;
 mod replies;
 pub mod search;
 mod settings;
+pub mod spark;
 pub mod ssh;
 mod tags;
 pub mod terraform;
@@ -31,15 +33,23 @@ use crate::trace::{Platform, ProviderKind};
 use crate::units::{Bytes, Seconds};
 use crate::warning::Warning;
 use lease::{Lease, Resources};
-pub use local::{SparkJob, allowed_cpus, run_on_spark};
+pub use local::allowed_cpus;
 pub use replies::Replies;
-pub use settings::compression;
+pub use settings::{compression, properties};
 
 /// Hadoop properties.
 pub type Properties = BTreeMap<String, String>;
 
 /// The directory of a request that holds its attachments.
 const ATTACHED: &str = "files";
+
+/// What `spark-submit` printed, which the driver leaves beside the request if it failed.
+pub const SUBMIT_LOG: &str = "spark-submit.log";
+
+/// Whether the driver left a file of this name for the run to keep.
+fn is_evidence(name: &str) -> bool {
+    name.starts_with("job_") || name.starts_with("application_") || name == SUBMIT_LOG
+}
 
 /// A file on this machine, which a request takes to the cluster.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -154,11 +164,12 @@ pub fn require_runnable(spec: &ClusterSpec) -> Result<()> {
     }
 }
 
-pub fn provider(spec: &ClusterSpec) -> Result<Box<dyn Provider>> {
+/// `with_spark` says whether the cluster is to run Spark.
+pub fn provider(spec: &ClusterSpec, with_spark: bool) -> Result<Box<dyn Provider>> {
     match spec.provider {
         ProviderKind::Local => Ok(Box::new(local::Local::new(spec))),
         ProviderKind::Ssh => ssh::provider(spec),
         ProviderKind::Ec2 => Ok(Box::new(ec2::Instances::new(spec)?)),
-        ProviderKind::Emr => Ok(Box::new(emr::OnEmr::new(spec)?)),
+        ProviderKind::Emr => Ok(Box::new(emr::OnEmr::new(spec, with_spark)?)),
     }
 }

@@ -80,6 +80,12 @@ pub fn compression(codec: Compression) -> Properties {
     all
 }
 
+/// The spec's JVM options. Spark sizes its own heaps, and refuses to be told otherwise.
+pub fn spark_options(spec: &ClusterSpec) -> String {
+    let options = spec.jvm.options.iter().filter(|option| !option.starts_with("-Xmx"));
+    options.cloned().collect::<Vec<_>>().join(" ")
+}
+
 /// What each job carries: the spec's own properties, and over them its keys.
 pub fn of_jobs(spec: &ClusterSpec, sharing: Sharing) -> Properties {
     let mib = |size: Option<Bytes>| size.map(|size| size.mib().to_string());
@@ -91,6 +97,8 @@ pub fn of_jobs(spec: &ClusterSpec, sharing: Sharing) -> Properties {
         ("dfs.replication", spec.hadoop.replication.map(|copies| copies.to_string())),
         ("mapreduce.job.queuename", spec.hadoop.queue.clone()),
         ("bakeoff.java.home", task_java),
+        ("bakeoff.spark.home", spec.spark.home.as_ref().map(|home| home.display().to_string())),
+        ("bakeoff.spark.add.spark.executor.extraJavaOptions", Some(spark_options(spec))),
         ("bakeoff.redact", Some(crate::spec::secrets::PATTERN.to_owned())),
     ];
     let mut all = spec.hadoop.properties.clone();

@@ -128,8 +128,12 @@ impl Trial {
 
     fn task_errors(&self, model: &Model) -> Vec<f64> {
         let predicted = self.sources.iter().map(|job| {
-            let mapping = model.mapping_for(job);
-            job.tasks().map(|task| Some(mapping.work(job, &task.work?).own_time())).collect()
+            let retiming = &model.retiming_of(job);
+            let tasks = job
+                .stages
+                .iter()
+                .flat_map(|it| it.tasks.iter().map(move |task| retiming(it, task)));
+            tasks.map(|work| Some(work?.own_time())).collect()
         });
         let measured = self.targets.iter().map(|job| job.tasks().map(Task::own_time).collect());
         let [predicted, measured]: [Vec<Vec<Option<Seconds>>>; 2] =

@@ -107,9 +107,10 @@ fn facts(measurement: &Measurement) -> BTreeMap<String, Value> {
 /// One warning for each setting, other than the hardware, that these platforms do not share.
 pub fn unfair(platforms: &[&Platform]) -> Vec<Warning> {
     type Setting = fn(&Platform) -> Option<String>;
-    let settings: [(WarningKind, &str, Setting); 9] = [
+    let settings: [(WarningKind, &str, Setting); 10] = [
         (WarningKind::UnfairJdk, "JDK", |it| it.software.jdk.clone()),
         (WarningKind::UnfairHadoop, "Hadoop release", |it| it.software.hadoop.clone()),
+        (WarningKind::UnfairSpark, "Spark release", |it| it.software.spark.clone()),
         (WarningKind::UnfairNativeLibraries, "native libraries", |it| {
             Some(if it.software.native_libraries? { "loaded" } else { "not loaded" }.to_owned())
         }),

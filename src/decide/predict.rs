@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::cost::{Cost, cost};
 use super::learning::Learning;
+use super::memory::MemoryOutlook;
 use super::request::{MAX_NODES, Request, within};
 use super::scenario::Scenario;
 use super::uncertainty::{Doubt, Estimate};
@@ -42,6 +43,8 @@ pub struct JobPrediction {
     pub time: Estimate,
     /// For Spark, the most executors at once.
     pub executors: Option<u32>,
+    /// For Spark.
+    pub memory: Option<MemoryOutlook>,
     /// For the job alone on the cluster.
     pub bounds: Bounds,
     /// From the start of the workload.
@@ -73,6 +76,7 @@ pub fn predict_from(learning: &Learning, request: &Request) -> Result<Prediction
                 name: entry.line.map(|line| line.name.clone()).or(entry.job.name.clone()),
                 time: times.time,
                 executors: plan.engine.spark().map(|it| it.planned_executors()),
+                memory: MemoryOutlook::of(plan),
                 bounds: sim::bounds(plan, &cluster),
                 finish: times.finish,
                 deadline: entry.deadline(),

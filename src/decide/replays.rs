@@ -33,7 +33,7 @@ pub(super) enum OtherExplanation {
     WaitingByTask,
     /// The nodes have the memory for more executors than they were seen with, but not the cores.
     NoSpareCores,
-    /// Tasks that have grown no longer fit in their memory.
+    /// Tasks need the most memory that their log allows, and the disks are slow.
     Spilling,
 }
 
@@ -44,7 +44,7 @@ impl OtherExplanation {
         let suppose = match self {
             Self::WaitingByTask => spark::wait_by_task,
             Self::NoSpareCores => spark::keep_to_seen_crowding,
-            Self::Spilling => |job: &mut JobPlan, _| spark::spill_where_outgrown(job),
+            Self::Spilling => |job: &mut JobPlan, _| spark::suppose_the_worst(job),
         };
         let mut plan = sized.to_vec();
         let changed =

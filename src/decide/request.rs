@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::sim::Scheduler;
 use crate::sim::bind::Slots;
+use crate::sim::engines::spark::{LEAST_HEAP, Settings};
 use crate::spec::night::Night;
 use crate::trace::Platform;
 use crate::units::{Bytes, Seconds};
@@ -29,6 +30,7 @@ pub struct Request<'a> {
     pub nodes: Option<u32>,
     pub slots: Option<Slots>,
     pub executors: Option<u32>,
+    pub spark: Settings,
     pub scheduler: Option<Scheduler>,
     pub reduces: Option<u32>,
     pub scale_data: Option<f64>,
@@ -76,6 +78,10 @@ impl<'a> Request<'a> {
         within("nodes", self.nodes, 1..=MAX_NODES)?;
         within("replays", self.replays, 1..=MAX_REPLAYS)?;
         within("executors", self.executors, 1..=MAX_EXECUTORS)?;
+        within("an executor's cores", self.spark.executor_cores, 1..=MAX_SLOTS)?;
+        let heaps = LEAST_HEAP..=Bytes::from_mib(1 << 24);
+        within("an executor's memory", self.spark.executor_memory, heaps)?;
+        within("shuffle partitions", self.spark.shuffle_partitions, 1..=MAX_REDUCES)?;
         within("map slots", self.slots.map(|slots| slots.map), 1..=MAX_SLOTS)?;
         within("reduce slots", self.slots.map(|slots| slots.reduce), 0..=MAX_SLOTS)?;
         for memory in [self.map_memory, self.reduce_memory] {

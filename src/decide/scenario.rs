@@ -14,7 +14,7 @@ use crate::sim::{Cluster, JobPlan, Resources, what_if};
 use crate::spec::night::NightJob;
 use crate::trace::{Engine, Job, Platform, Workload};
 use crate::units::{Bytes, Seconds};
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 pub struct Scenario<'a> {
     pub entries: Vec<Entry<'a>>,
@@ -24,6 +24,8 @@ pub struct Scenario<'a> {
     pub cluster: Cluster,
     pub platform: Option<Platform>,
     pub basis: Basis,
+    /// Whether the nodes' memory is stated, and not only what the history was seen to use.
+    pub knows_memory: bool,
     /// The number of nodes that the jobs ran on.
     pub observed_nodes: Option<u32>,
     pub replays: Option<u32>,
@@ -109,6 +111,7 @@ impl<'a> Scenario<'a> {
             slots: request.slots,
             map_memory: request.map_memory.or(sharing.map_memory),
             reduce_memory: request.reduce_memory.or(sharing.reduce_memory),
+            spark: request.spark,
         };
         let mut bound = bind(&checked.plan, &learnt, &target);
         let jobs: Vec<usize> = lines.iter().map(|line| line.0).collect();
@@ -136,12 +139,14 @@ impl<'a> Scenario<'a> {
             cluster,
             platform,
             basis: bound.basis,
+            knows_memory: bound.knows_memory,
             observed_nodes: workload.workers.or(checked.plan.nodes()),
             replays: request.replays,
             farthest_z: 0.0,
             warnings,
         };
         scenario.scale_data()?;
+        request.spark.shuffle_partitions.map_or(Ok(()), |count| scenario.set_partitions(count))?;
         scenario.arrange(request)?;
         scenario.allot_executors(&learnt, request, resized || is_elsewhere);
         scenario.check_containers(&checked.plan.custom_resources)?;
@@ -164,6 +169,34 @@ impl<'a> Scenario<'a> {
         for (entry, plan) in self.entries.iter().zip(&mut self.plan).filter(|it| it.0.scale != 1.0)
         {
             what_if::scale_data(plan, entry.scale);
+        }
+        Ok(())
+    }
+
+    fn set_partitions(&mut self, count: u32) -> Result<()> {
+        let applications = self.plan.iter().filter_map(|job| job.engine.spark());
+        let shuffles =
+            applications.flat_map(|it| &it.stages).filter(|it| it.sql_partitions.is_some());
+        let tasks = shuffles.count() as f64 * f64::from(count);
+        if tasks > MAX_TASKS {
+            let cause =
+                format!("the replay would have {tasks} tasks, and the limit is {MAX_TASKS}");
+            return Err(Error::input(cause).remedy("ask for fewer shuffle partitions"));
+        }
+        let mut unchanged = Vec::new();
+        for (entry, plan) in self.entries.iter_mut().zip(&mut self.plan) {
+            let stages = plan.engine.spark().into_iter().flat_map(|it| &it.stages);
+            entry
+                .doubt
+                .add_partitions(Some(count).zip(stages.filter_map(|it| it.sql_partitions).max()));
+            if !spark::set_partitions(plan, count) && entry.job.engine == Engine::Spark {
+                unchanged.push(entry.label());
+            }
+        }
+        if !unchanged.is_empty() {
+            let text = "none of its stages takes its partitions from spark.sql.shuffle.partitions, so --shuffle-partitions changes nothing in it";
+            self.warnings
+                .push(Warning::new(WarningKind::PartitionsUnused, text).about_jobs(unchanged));
         }
         Ok(())
     }
@@ -228,7 +261,7 @@ fn too_large(
     };
     Error::input(format!("one of its containers is larger than a whole node: it needs {needed}, and a node offers {offered}"))
         .remedy(match job.engine {
-            Engine::Spark => "choose larger nodes",
+            Engine::Spark => "choose larger nodes, or smaller executors with --executor-memory and --executor-cores",
             _ => "choose larger nodes, or smaller containers with --map-memory and --reduce-memory",
         })
 }
@@ -253,6 +286,14 @@ fn submissions<'a>(
             "--executors is for Spark, and the workload has no Spark application",
         )
         .remedy("use --nodes"));
+    }
+    if request.spark != spark::Settings::default()
+        && jobs.iter().all(|job| job.engine != Engine::Spark)
+    {
+        return Err(Error::input(
+            "the settings of executors and shuffle partitions are for Spark, and the workload has no Spark application",
+        )
+        .remedy("use --map-memory, --reduce-memory or --reduces"));
     }
     let Some(night) = request.night else {
         return Ok((0..jobs.len()).map(|index| (index, None)).collect());

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::intervals::JobTimes;
+use super::memory;
 use super::replays::{OtherExplanation, Times};
 use super::scenario::Scenario;
 use crate::sim::JobPlan;
 use crate::sim::engines::sized_for;
-use crate::sim::engines::spark::{Executors, SPILLING_COSTS};
+use crate::sim::engines::spark::Executors;
 use crate::units::Seconds;
 use crate::warning::{Warning, WarningKind};
 
@@ -22,9 +23,8 @@ pub fn about(scenario: &Scenario, nodes: u32, times: &Times) -> Vec<Warning> {
     let mut found = BTreeMap::<WarningKind, Vec<(&str, String)>>::new();
     for (index, entry) in scenario.entries.iter().enumerate() {
         let length = entry.job.duration().map(|time| time - scenario.plan[index].delays.setup);
-        for (kind, text) in
-            about_job(&scenario.plan[index], &sized[index], &times.jobs[index], length)
-        {
+        let of_time = about_job(&scenario.plan[index], &sized[index], &times.jobs[index], length);
+        for (kind, text) in memory::warnings(entry.job, &sized[index]).into_iter().chain(of_time) {
             found.entry(kind).or_default().push((entry.label(), text));
         }
     }
@@ -61,7 +61,7 @@ fn about_job(
             OtherExplanation::NoSpareCores => (WarningKind::AssumedCpuUse, format!(
                 "the nodes have the memory for more executors than the history put on them, and are assumed to have the cores too. If they do not, the job takes about {time}. Give a --cluster with the nodes' vCPUs")),
             OtherExplanation::Spilling => (WarningKind::MemoryMayRunOut, format!(
-                "its shuffles' tasks are larger here than in the history, and may not fit in their executors' memory. If they spill and take {SPILLING_COSTS} times as long, which is assumed, the job takes about {time}, and the interval allows for that. They could also fail. Raise spark.sql.shuffle.partitions or spark.executor.memory as the data grows")),
+                "a step in time may lie ahead, since its tasks or its cache have less memory for their data here than in the history. The log does not tell exactly how much they need, or how slow the disks are. At worst the job takes about {time}, and the interval allows for that. Raise spark.sql.shuffle.partitions or spark.executor.memory as the data grows; `bakeoff tune` suggests values")),
         });
     }
     if times.lag / estimate > NOTICEABLE {

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::Request;
 use crate::model::Model;
 use crate::sim::bind::Basis;
+use crate::sim::engines::spark::Settings;
 use crate::stats::std_dev;
 use crate::trace::{Job, PhaseOrigin, Work};
 use crate::units::Seconds;
@@ -20,12 +21,13 @@ const ANOTHER_DAY: f64 = 0.03;
 /// Each of these is for every factor of e between what was observed and what is asked.
 const PER_NODES: f64 = 0.04;
 const PER_REDUCES: f64 = 0.015;
+const PER_PARTITIONS: f64 = 0.04;
 const PER_DATA: f64 = 0.06;
 const OTHER_SCHEDULING: f64 = 0.04;
 const OTHER_NODES_WITHOUT_MODEL: f64 = 0.3;
 const ASSUMED_NODE_SHAPE: f64 = 0.3;
 const ESTIMATED_PHASES: f64 = 0.1;
-const MAPPED_PHASES: f64 = 0.2;
+const OTHER_ENGINE: f64 = 0.2;
 const ASSUMED_TASKS: f64 = 0.6;
 
 const SAMPLED_TASKS: usize = 8;
@@ -130,7 +132,7 @@ impl Doubt {
         let (model, works) = (request.model, sample(job));
         let by_origin = works.iter().map(|(work, _)| match work.origin {
             PhaseOrigin::Assumed => ASSUMED_TASKS,
-            PhaseOrigin::Mapped if model.is_some() => MAPPED_PHASES,
+            _ if model.is_some_and(|it| !it.measured_engine_of(job)) => OTHER_ENGINE,
             PhaseOrigin::Estimated if model.is_some() => ESTIMATED_PHASES,
             _ => 0.0,
         });
@@ -141,7 +143,7 @@ impl Doubt {
         Self {
             simulator: SIMULATOR.hypot(ANOTHER_DAY),
             model: model.map_or(unmeasured, |model| {
-                model.relative_error().hypot(slope_doubt(model, job, &works)).hypot(unmeasured)
+                model.relative_error(job).hypot(slope_doubt(model, job, &works)).hypot(unmeasured)
             }),
             history: by_origin.fold(0.0, f64::max).hypot(shape),
             ..Self::default()
@@ -155,10 +157,17 @@ impl Doubt {
         slow_start: bool,
         request: &Request,
     ) {
-        let rescheduled = slow_start || request.map_memory.or(request.reduce_memory).is_some();
+        let rescheduled = slow_start
+            || request.map_memory.or(request.reduce_memory).is_some()
+            || request.spark != Settings::default();
         self.distance = (PER_REDUCES * distance(reduces))
             .hypot(PER_DATA * scale.ln())
             .hypot(if rescheduled { OTHER_SCHEDULING } else { 0.0 });
+    }
+
+    /// `counts` are the shuffle partitions asked for, and those observed.
+    pub(super) fn add_partitions(&mut self, counts: Option<(u32, u32)>) {
+        self.distance = self.distance.hypot(PER_PARTITIONS * distance(counts));
     }
 
     /// `sizes` are the nodes or executors asked for, and those observed.
@@ -192,7 +201,7 @@ fn sample(job: &Job) -> Vec<(&Work, f64)> {
 /// How much this job's total work varies among the model's bootstrap replicates.
 fn slope_doubt(model: &Model, job: &Job, works: &[(&Work, f64)]) -> f64 {
     // They are replicates of the lines. The noise of examples is in the held-out error.
-    if !model.examples.is_empty() {
+    if !model.examples.is_empty() || model.spark_for(job).is_some() {
         return 0.0;
     }
     let totals = model.draws().iter().take(SAMPLED_DRAWS).map(|draw| {

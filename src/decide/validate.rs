@@ -6,10 +6,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Serialize;
 
+use super::memory::{MemoryEvents, MemoryOutlook};
 use super::{Estimate, Request, predict};
 use crate::error::{Error, Result};
 use crate::history::table::{Row, Table};
 use crate::model::Model;
+use crate::sim::engines::spark::Settings;
 use crate::sim::textbook_replay;
 use crate::stats::mean;
 use crate::trace::{Engine, Workload};
@@ -35,6 +37,7 @@ pub struct Change {
     reduces: Option<u32>,
     slow_start: Option<f64>,
     scale_data: Option<f64>,
+    spark: Settings,
 }
 
 #[derive(Debug, Serialize)]
@@ -52,6 +55,21 @@ pub struct Case {
     #[serde(rename = "baseline_s")]
     pub baseline: Option<Seconds>,
     pub baseline_error: Option<f64>,
+    /// For a Spark application.
+    pub memory_predicted: Option<MemoryOutlook>,
+    /// From the target's own log, where that is at hand.
+    pub memory_measured: Option<MemoryEvents>,
+}
+
+impl Case {
+    /// Whether spilling and eviction were both foreseen; `None` if the logs tell of neither.
+    pub fn foresaw_memory(&self) -> Option<bool> {
+        let (predicted, measured) = self.memory_predicted.zip(self.memory_measured)?;
+        let spilling = predicted.spills.map(|spills| spills == measured.spilled);
+        let caching =
+            measured.cache_fitted.map(|fitted| predicted.cache_fits.unwrap_or(true) == fitted);
+        spilling.into_iter().chain(caching).reduce(|one, other| one && other)
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -66,6 +84,8 @@ pub struct Summary {
     pub mean_half_width: f64,
     pub baseline_mean_error: Option<f64>,
     pub baseline_worst_error: Option<f64>,
+    /// The part of the cases whose spilling and eviction were foreseen, of those that tell.
+    pub memory_foreseen: Option<f64>,
 }
 
 #[derive(Debug, Serialize)]
@@ -112,6 +132,8 @@ fn pair(row: &Row, directory: &Path) -> Result<Pair> {
                 .remedy("write `nodes` or `executors`, or leave it empty"));
         }
     };
+    let memory = Some(row.text("executor_memory")).filter(|text| !text.is_empty());
+    let memory: Result<_, String> = memory.map(str::parse).transpose();
     let pair = Pair {
         name,
         target: path("target_path"),
@@ -124,6 +146,11 @@ fn pair(row: &Row, directory: &Path) -> Result<Pair> {
             reduces: row.count("target_reduces")?.filter(|&count| count > 0),
             slow_start: row.number("target_slow_start")?.or(described),
             scale_data: row.number("scale_data")?,
+            spark: Settings {
+                executor_cores: row.count("executor_cores")?,
+                executor_memory: memory.map_err(|cause| row.error(cause))?,
+                shuffle_partitions: row.count("shuffle_partitions")?,
+            },
         },
         source,
     };
@@ -151,9 +178,10 @@ pub fn case(
         .remedy("name one job's history or, for jobs that ran together, set `counts` to `nodes`"));
     }
     let engine = source.jobs[0].engine;
-    let Change { source_nodes, target_nodes, counts_nodes, reduces, slow_start, scale_data } =
+    let Change { source_nodes, target_nodes, counts_nodes, reduces, slow_start, scale_data, spark } =
         change;
-    let mut request = Request { model, reduces, slow_start, scale_data, ..Request::default() };
+    let mut request =
+        Request { model, reduces, slow_start, scale_data, spark, ..Request::default() };
     if engine == Engine::Spark && !counts_nodes {
         request.executors = target_nodes;
     } else {
@@ -166,6 +194,7 @@ pub fn case(
     let growth =
         target_nodes.map_or(Some(1.0), |to| Some(f64::from(to) / f64::from(source_nodes?)));
     let growth = growth.filter(|_| is_alone && model.is_none() && scale_data.is_none());
+    let growth = growth.filter(|_| spark == Settings::default());
     let baseline = growth.and_then(|growth| textbook_replay(&source.jobs[0], growth, reduces));
     Ok(Case {
         name,
@@ -180,6 +209,8 @@ pub fn case(
         in_interval: predicted.low <= measured && measured <= predicted.high,
         baseline,
         baseline_error: baseline.map(|time| time / measured - 1.0),
+        memory_predicted: prediction.jobs[0].memory.filter(|_| is_alone),
+        memory_measured: None,
     })
 }
 
@@ -207,7 +238,10 @@ fn summary(engine: &'static str, cases: &[&Case]) -> Summary {
     let errors = each(|case| case.error.abs());
     let baseline: Option<Vec<f64>> =
         cases.iter().map(|case| case.baseline_error.map(f64::abs)).collect();
+    let foreseen =
+        Vec::from_iter(cases.iter().filter_map(|case| case.foresaw_memory().map(f64::from)));
     Summary {
+        memory_foreseen: (!foreseen.is_empty()).then(|| mean(&foreseen)),
         engine,
         cases: cases.len(),
         mean_error: mean(&errors),

@@ -11,8 +11,9 @@ use super::self_check::Miss;
 use super::spark_warnings;
 use crate::sim::bind::{Basis, Bound, DEFAULT_CONTAINERS, Nodes};
 use crate::sim::learn::{LearntJob, LearntStage};
+use crate::spec::Engines;
 use crate::spec::night::{Night, Scheduler};
-use crate::trace::{Engine, Job, PhaseOrigin, Status, TaskKind, Workload};
+use crate::trace::{Job, PhaseOrigin, Status, TaskKind, Workload};
 use crate::warning::{Warning, WarningKind};
 
 /// Beyond this factor in nodes, no prediction has been checked against a real run.
@@ -81,8 +82,15 @@ pub fn about(
     );
     about_jobs(
         WarningKind::SlopesOnOtherEngine,
-        &|job| has_model && matches!(job.engine, Engine::Spark | Engine::Tez),
-        "the model's slopes were measured on MapReduce, and may be 20% or more off on Spark or Tez; run one real job on the target to check",
+        &|job| request.model.is_some_and(|model| !model.measured_engine_of(job)),
+        match request.model.map(|model| model.engine) {
+            Some(Engines::Spark) => {
+                "the model was measured on Spark, so one overall factor is used for other engines, and may be 20% or more off. Benchmark with a suite for MapReduce as well"
+            }
+            _ => {
+                "the model's slopes were measured on MapReduce, and may be 20% or more off on Spark or Tez. For Spark, benchmark with `spark-standard`; for Tez, run one real job on the target to check"
+            }
+        },
     );
     about_jobs(
         WarningKind::NoReduces,
@@ -112,6 +120,11 @@ pub fn about(
             "with no model, tasks are taken to be as fast on these nodes as where they ran; give --model, or `import --cluster` the histories if this is their own platform",
         ),
         (bound.basis == Basis::Assumed, WarningKind::AssumedNodeShape, assumed.as_str()),
+        (
+            request.spark.resize_executors() && !bound.knows_memory,
+            WarningKind::AssumedNodeShape,
+            "the history does not say how much memory its nodes have, so they are assumed to have enough for these executors. Give a --cluster that states it",
+        ),
         (clusters > 1, WarningKind::SeveralClusters, mixed.as_str()),
         (
             request.night.is_none() && period.is_some_and(|period| period > NIGHT),

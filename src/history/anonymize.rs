@@ -42,6 +42,7 @@ impl Anonymizer {
             master_host: _,
             master_container: _,
             executors: _,
+            caches: _,
             slow_start: _,
             input_storage: _,
             output_storage: _,

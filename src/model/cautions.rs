@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::mapping::{foreign_storage, stand_in};
 use super::parameters::observe;
+use super::spark::{SparkModel, SparkPart, task_times};
 use super::{Model, Term, TermFit};
 use crate::error::{Error, Result};
 use crate::trace::{Job, Phase, Platform, Workload};
@@ -24,7 +25,7 @@ pub(super) fn about_fit(model: &Model) -> Vec<Warning> {
         .filter(|phase| model.term(Term::Phase(*phase)).and_then(TermFit::line).is_none())
         .map(Phase::name)
         .collect();
-    if !silent.is_empty() {
+    if !silent.is_empty() && model.engine.has_mapreduce() {
         warnings.push(Warning::new(
             WarningKind::NoSignal,
             format!(
@@ -103,6 +104,13 @@ impl Model {
     }
 
     fn doubts(&self, job: &Job) -> Vec<(WarningKind, String)> {
+        if let Some(spark) = self.spark_for(job) {
+            return self.doubts_on_spark(spark, job);
+        }
+        if !self.engine.has_mapreduce() {
+            // That the engine is another says all there is to say.
+            return Vec::new();
+        }
         let sample = self.sample_of(job);
         let is_sampled =
             |term| sample.is_some_and(|it| it.factors.keys().any(|own| Term::Phase(*own) == term));
@@ -165,6 +173,35 @@ impl Model {
                 );
                 doubts.push((WarningKind::OtherStorage, doubt));
             }
+        }
+        doubts
+    }
+
+    fn doubts_on_spark(&self, spark: &SparkModel, job: &Job) -> Vec<(WarningKind, String)> {
+        let times = task_times(job);
+        let total: f64 = times.iter().map(|time| time.0).sum();
+        let is_sampled =
+            |part| spark.sample_of(job).is_some_and(|it| it.factors.contains_key(&part));
+        let unfitted = SparkPart::ALL.into_iter().filter(|&part| {
+            spark.slope(part).is_none()
+                && !is_sampled(part)
+                && times[part as usize].0 > total * MATERIAL
+        });
+        let mut doubts = Vec::from_iter(unfitted.map(|part| {
+            let doubt = format!(
+                "the model has no slope for {}, so that time is left unchanged. \
+                 Benchmark with `spark-standard` on two or more workers.",
+                part.name()
+            );
+            (WarningKind::NoSignal, doubt)
+        }));
+        if let Some(used) = foreign_storage(job, Phase::Read, self.source.storage) {
+            let doubt = format!(
+                "it read from {used} and the benchmarks read from {}, so its time waiting for \
+                 input may change otherwise than theirs. Benchmark on the job's storage.",
+                self.source.storage
+            );
+            doubts.push((WarningKind::OtherStorage, doubt));
         }
         doubts
     }

@@ -9,8 +9,9 @@ use super::examples::{self, Example};
 use super::load::typical;
 use super::pairs::Pair;
 use super::term::Outlier;
-use super::{Mapping, Model, Side, Term, TermFit, cautions, pair, samples};
+use super::{Mapping, Model, Side, Term, TermFit, cautions, pair, samples, spark};
 use crate::error::{Error, Result};
+use crate::spec::Engines;
 use crate::stats::bootstrap::{resample, small_sample_widening};
 use crate::stats::proportional::Regression;
 use crate::stats::{self, Fitted, Line, mean, median, quantile};
@@ -45,7 +46,19 @@ struct Evidence<'a> {
 }
 
 pub fn fit(source: &Side, target: &Side, method: Method) -> Result<Model> {
+    let lacks_logs =
+        |side: &Side| side.spark.is_empty() && side.rows().count() < side.profile.rows.len();
+    if lacks_logs(source) || lacks_logs(target) {
+        return Err(Error::input("a profile CSV does not hold all that a model of Spark needs")
+            .remedy("name the run's directory, which has its event logs"));
+    }
+    let spark = spark::fit(&source.spark, &target.spark)?;
     let pairs = pair(source, target)?;
+    let engine = match spark {
+        None => Engines::Mapreduce,
+        Some(_) if pairs.is_empty() => Engines::Spark,
+        Some(_) => Engines::Both,
+    };
     let is_published = method != Method::Relative;
     let examples =
         if is_published { Vec::new() } else { examples::of(&source.run_loads, &target.run_loads) };
@@ -53,7 +66,8 @@ pub fn fit(source: &Side, target: &Side, method: Method) -> Result<Model> {
         .chunk_by(|a, b| a.term == b.term)
         .filter_map(|pairs| Evidence::of(pairs, method))
         .collect();
-    if !evidence.iter().any(|found| matches!(found.term, Term::Phase(_))) {
+    let has_a_phase = evidence.iter().any(|found| matches!(found.term, Term::Phase(_)));
+    if engine.has_mapreduce() && !has_a_phase {
         return Err(Error::input("no phase has two tasks that are long enough to time")
             .remedy("run a suite with more tasks and larger inputs"));
     }
@@ -65,6 +79,8 @@ pub fn fit(source: &Side, target: &Side, method: Method) -> Result<Model> {
     let mut model = Model {
         source: source.platform.clone(),
         target: target.platform.clone(),
+        engine,
+        spark,
         method,
         benchmarks: benchmarks.len(),
         coverage: source.coverage.clone(),
@@ -80,8 +96,14 @@ pub fn fit(source: &Side, target: &Side, method: Method) -> Result<Model> {
             samples::of(&source.run_loads, &target.run_loads)
         },
         fit_warnings: Vec::new(),
-        draws: (0..DRAWS).map(|draw| replicate(&results, draw, storage)).collect(),
+        draws: Vec::new(),
     };
+    match model.spark.as_ref().filter(|_| !engine.has_mapreduce()) {
+        Some(it) => {
+            (model.benchmarks, model.held_out_error) = (it.benchmarks.len(), it.held_out_error)
+        }
+        None => model.draws.extend((0..DRAWS).map(|draw| replicate(&results, draw, storage))),
+    }
     model.fit_warnings = cautions::about_fit(&model);
     Ok(model)
 }

@@ -57,10 +57,6 @@ impl Mapping {
         self.slopes[term.index()]
     }
 
-    pub fn job_startup(&self, time: Seconds) -> Seconds {
-        self.slope_only(Term::JobStartup, time)
-    }
-
     pub(super) fn transform(&self, work: &Work, applies: impl Fn(Phase) -> bool) -> Work {
         let phases = PhaseTimes::from_fn(|phase| match work.phases[phase] {
             time if applies(phase) => self.apply(Term::of(phase, work), time),

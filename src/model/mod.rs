@@ -8,6 +8,7 @@ mod mapping;
 mod pairs;
 pub mod parameters;
 mod samples;
+pub mod spark;
 pub mod tailor;
 mod term;
 
@@ -15,8 +16,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::spec::Engines;
+use crate::stats::Line;
 use crate::stats::bootstrap::small_sample_widening;
-use crate::trace::{Engine, Job, Phase, Platform};
+use crate::trace::{Engine, Job, Phase, Platform, Stage, Task, Work};
 use crate::warning::Warning;
 pub use cautions::mismatches;
 use examples::Example;
@@ -25,12 +28,18 @@ pub use mapping::Mapping;
 pub use pairs::{Pair, Side, pair};
 use parameters::Coverage;
 pub use samples::Sample;
+use spark::SparkModel;
 pub use term::{Term, TermFit};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
     pub source: Platform,
     pub target: Platform,
+    /// What its benchmarks ran on. The phases and start-ups are MapReduce's.
+    #[serde(default)]
+    pub engine: Engines,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spark: Option<SparkModel>,
     pub method: Method,
     pub benchmarks: usize,
     /// Unknown for a model that was fitted on profile CSVs.
@@ -55,6 +64,9 @@ pub struct Model {
     pub draws: Vec<Mapping>,
 }
 
+/// Gives a task of one job the times that it would have on the target, if it succeeded.
+pub type Retiming<'job> = Box<dyn Fn(&Stage, &Task) -> Option<Work> + 'job>;
+
 /// Stands in where no benchmark could be held out: the noise of one run on a shared machine.
 const ASSUMED_ERROR: f64 = 0.2;
 
@@ -70,7 +82,32 @@ impl Model {
 
     /// What holds for every job.
     pub fn lines(&self) -> Mapping {
-        Mapping::new(self.source.storage, |term| self.term(term)?.line())
+        // With Spark's benchmarks alone, nothing tells one of MapReduce's phases from another.
+        let spark = self.spark.as_ref().filter(|_| !self.engine.has_mapreduce());
+        let overall = spark.map(|it| Line { intercept: 0.0, slope: it.overall });
+        Mapping::new(self.source.storage, |term| self.term(term)?.line().or(overall))
+    }
+
+    /// Spark's own slopes, if the model has them and the job ran on Spark.
+    pub fn spark_for(&self, job: &Job) -> Option<&SparkModel> {
+        self.spark.as_ref().filter(|_| job.engine == Engine::Spark)
+    }
+
+    /// Whether the benchmarks ran on the job's own engine.
+    pub fn measured_engine_of(&self, job: &Job) -> bool {
+        match job.engine {
+            Engine::Mapreduce | Engine::Hadoop1 => self.engine.has_mapreduce(),
+            Engine::Spark => self.spark.is_some(),
+            Engine::Tez => false,
+        }
+    }
+
+    pub fn retiming_of<'job>(&self, job: &'job Job) -> Retiming<'job> {
+        if let Some(slopes) = self.spark_for(job).map(|spark| spark.slopes_for(job)) {
+            return Box::new(move |stage, task| slopes.work(stage, task));
+        }
+        let mapping = self.mapping_for(job);
+        Box::new(move |_, task| Some(mapping.work(job, task.work.as_ref()?)))
     }
 
     /// The best estimate for this job: its own factors, else the likest benchmarks', else the lines.
@@ -105,7 +142,10 @@ impl Model {
     }
 
     /// The relative standard deviation of a job's time, the noise between runs included.
-    pub fn relative_error(&self) -> f64 {
+    pub fn relative_error(&self, job: &Job) -> f64 {
+        if let Some(spark) = self.spark_for(job) {
+            return spark.held_out_error.unwrap_or(ASSUMED_ERROR).hypot(spark.slope_doubt(job));
+        }
         // Lines have a bootstrap that allows for few benchmarks, and examples have none.
         let few =
             if self.examples.is_empty() { 1.0 } else { small_sample_widening(self.benchmarks) };

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Term;
 use super::load::{RunLoads, Standing};
 use super::parameters::Coverage;
+use super::spark::SparkRun;
 use crate::error::{Error, Result};
 use crate::stats::median;
-use crate::trace::{Platform, Profile, TaskKind};
+use crate::trace::{Platform, Profile, ProfileRow, TaskKind};
 use crate::units::Seconds;
 
 /// About one sample of the agent's; anything shorter is not a measurement.
@@ -23,6 +24,15 @@ pub struct Side {
     pub coverage: Coverage,
     /// None for a profile CSV, which has no counters.
     pub run_loads: Vec<RunLoads>,
+    /// None for a profile CSV, which lacks the time outside tasks.
+    pub spark: Vec<SparkRun>,
+}
+
+impl Side {
+    /// The profile's rows for MapReduce.
+    pub(super) fn rows(&self) -> impl Iterator<Item = &ProfileRow> {
+        self.profile.rows.iter().filter(|row| !row.is_sparks())
+    }
 }
 
 type TaskId<'a> = Option<(TaskKind, &'a str)>;
@@ -61,7 +71,7 @@ pub fn pair<'a>(source: &'a Side, target: &'a Side) -> Result<Vec<Pair<'a>>> {
 
 fn samples(side: &Side) -> BTreeMap<(Term, &str, TaskId<'_>), Vec<f64>> {
     let mut samples = BTreeMap::<_, Vec<f64>>::new();
-    for row in &side.profile.rows {
+    for row in side.rows() {
         for (term, time) in Term::parts(&row.work) {
             let key = (term, row.benchmark.as_str(), Some((row.kind, row.task.as_str())));
             samples.entry(key).or_default().push(time.millis());
@@ -75,7 +85,7 @@ fn samples(side: &Side) -> BTreeMap<(Term, &str, TaskId<'_>), Vec<f64>> {
 
 fn require_same_tasks(source: &Side, target: &Side) -> Result<()> {
     fn tasks(side: &Side) -> BTreeSet<(&str, TaskKind, &str)> {
-        side.profile.rows.iter().map(|row| (&*row.benchmark, row.kind, &*row.task)).collect()
+        side.rows().map(|row| (&*row.benchmark, row.kind, &*row.task)).collect()
     }
     let (sources, targets) = (tasks(source), tasks(target));
     let Some(&(benchmark, kind, task)) = sources.symmetric_difference(&targets).next() else {

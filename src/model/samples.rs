@@ -40,9 +40,13 @@ pub(super) fn of(source: &[RunLoads], target: &[RunLoads]) -> Vec<Sample> {
 
 impl Sample {
     pub fn stands_for(&self, job: &Job) -> bool {
-        let name = job.name.as_deref().unwrap_or(&job.id).to_lowercase();
-        self.matches.iter().any(|pattern| fits(&pattern.to_lowercase(), &name))
+        matches(&self.matches, job)
     }
+}
+
+pub(super) fn matches(patterns: &[String], job: &Job) -> bool {
+    let name = job.name.as_deref().unwrap_or(&job.id).to_lowercase();
+    patterns.iter().any(|pattern| fits(&pattern.to_lowercase(), &name))
 }
 
 /// Jobs' names are full of brackets and braces, which a glob would take for its own.

@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use super::parameters::{Observation, Parameter, RECORD_BYTES};
+use super::spark::tailor::TailoredBenchmark;
 use crate::error::{Error, Result};
+use crate::spec::Engines;
 use crate::stats::kmeans::{Weighted, kmeans};
 use crate::stats::{self, Line};
 use crate::units::Seconds;
@@ -75,7 +77,31 @@ pub struct Tailored {
     pub calibration: Calibration,
     /// In the order of [`Parameter`].
     pub distributions: [Distribution; 5],
+    /// What the suite is for. For Spark alone, the figures above describe no benchmark of it.
+    pub engine: Engines,
+    pub spark: Vec<TailoredBenchmark>,
     pub warnings: Vec<Warning>,
+}
+
+/// For Spark's jobs alone, or for them and the others that `seen` is of.
+pub fn tailor_with_spark(
+    seen: &[Observation],
+    spark: Vec<TailoredBenchmark>,
+    engine: Engines,
+    shape: Shape,
+    calibration: Calibration,
+) -> Result<Tailored> {
+    if engine.has_mapreduce() {
+        let grid = tailor(seen, shape, calibration)?;
+        return Ok(Tailored { benchmarks: grid.benchmarks + spark.len(), engine, spark, ..grid });
+    }
+    use Parameter::*;
+    let Shape { maps, reduces, clusters } = shape;
+    let parameters =
+        [InputSize, MapComputation, MapSelectivity, ReduceComputation, ReduceSelectivity];
+    let distributions = parameters.map(|parameter| Distribution::of(parameter, seen, clusters));
+    let (benchmarks, warnings) = (spark.len(), Vec::new());
+    Ok(Tailored { maps, reduces, benchmarks, calibration, distributions, engine, spark, warnings })
 }
 
 pub fn tailor(seen: &[Observation], shape: Shape, calibration: Calibration) -> Result<Tailored> {
@@ -119,7 +145,16 @@ pub fn tailor(seen: &[Observation], shape: Shape, calibration: Calibration) -> R
     }
     let benchmarks = map_output.values.len() * reduce_output.values.len();
     let distributions = [sizes, map_work, map_output, reduce_work, reduce_output];
-    Ok(Tailored { maps, reduces, benchmarks, calibration, distributions, warnings })
+    Ok(Tailored {
+        engine: Engines::Mapreduce,
+        spark: Vec::new(),
+        maps,
+        reduces,
+        benchmarks,
+        calibration,
+        distributions,
+        warnings,
+    })
 }
 
 impl Distribution {

@@ -38,6 +38,7 @@ pub fn text(choice: &Choice) -> String {
         };
         let header = ["platform", "nodes", "predicted", "90% interval", "cost", "margin", "prices"];
         text += &table(&header, 1, sizing.options.iter().map(row));
+        text.extend(sizing.options.iter().map(super::sizing::executors));
     }
     if let Some(first) = by_time.first() {
         text += &format!(

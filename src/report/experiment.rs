@@ -57,32 +57,48 @@ fn pair(pair: &PairFindings) -> String {
     let slope = |(phase, slope): (&crate::trace::Phase, &Option<f64>)| {
         format!("{} {}", phase.name(), or_unknown(slope.map(|it| format!("{it:.2}"))))
     };
-    let slopes = pair.slopes.iter().map(slope).collect::<Vec<_>>().join(", ");
+    let of_spark =
+        pair.spark_slopes.iter().map(|(part, slope)| format!("{} {slope:.2}", part.name()));
+    let slopes = match pair.spark_slopes.is_empty() {
+        true => format!(
+            "Slopes of the grid: {}",
+            Vec::from_iter(pair.slopes.iter().map(slope)).join(", ")
+        ),
+        false => format!("Slopes on Spark: {}", Vec::from_iter(of_spark).join(", ")),
+    };
     let own = [
         method("bakeoff", pair.jobs, Some(pair.tasks)),
         method("noise floor", pair.noise_floor, None),
     ];
     let others = pair.ablations.iter().map(|it| method(it.name, it.jobs, it.tasks));
-    let methods = own.into_iter().chain(others).chain([method("stopping early", stop.jobs, None)]);
+    let stopping = stop.iter().map(|stop| method("stopping early", stop.jobs, None));
+    let methods = own.into_iter().chain(others).chain(stopping);
     let header =
         ["method", "mean error", "worst", "within 10%", "tasks within 15%", "80% of tasks within"];
-    let ending = if stop.reached { "is reached after" } else { "is not reached by" };
     let mut text = format!(
-        "From {source} to {target}. Slopes of the grid: {slopes}.\n\n{}\n{}\n\
-         From one run on the source, the mean error is {}, and 90% intervals hold {} of the runs.\n\
-         Replayed on the stored runs, a precision of {} {ending} {} of {} benchmark jobs, in {} of the time.\n",
+        "From {source} to {target}. {slopes}.\n\n{}\n{}\n\
+         From one run on the source, the mean error is {}, and 90% intervals hold {} of the runs.\n",
         cases(&pair.cases, &pair.work_shares),
         table(&header, 1, methods),
         percent(pair.one_run_mean_error),
         percent(pair.coverage),
-        stop.precision,
-        stop.benchmark_jobs,
-        stop.of_jobs,
-        percent(stop.time_share),
     );
+    if let Some(stop) = stop {
+        text += &format!(
+            "Replayed on the stored runs, a precision of {} {} {} of {} benchmark jobs, in {} of the time.\n",
+            stop.precision,
+            if stop.reached { "is reached after" } else { "is not reached by" },
+            stop.benchmark_jobs,
+            stop.of_jobs,
+            percent(stop.time_share),
+        );
+    }
     for (title, apart) in [
         ("More data on another cluster, by the suite of `larger`", &pair.larger),
-        ("The same, by the experiment's own benchmarks", &pair.larger_by_main_model),
+        (
+            "More data on another cluster, by the experiment's own benchmarks",
+            &pair.larger_by_main_model,
+        ),
         ("On Spark, by MapReduce's slopes", &pair.spark),
     ] {
         if !apart.is_empty() {

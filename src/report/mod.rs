@@ -17,4 +17,5 @@ pub mod runs;
 pub mod sizing;
 pub mod tailoring;
 pub mod text;
+pub mod tuning;
 pub mod validation;

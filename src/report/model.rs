@@ -1,6 +1,7 @@
 //! A model as text.
 
 use super::text::{percent, printable, table};
+use crate::model::spark::{SparkModel, SparkPart};
 use crate::model::{Model, Sample, Term, TermFit};
 use crate::units::Seconds;
 
@@ -19,9 +20,15 @@ fn row(term: Term, fit: &TermFit) -> Option<Vec<String>> {
 }
 
 fn sample(Sample { name, matches, factors }: &Sample) -> String {
-    let factors = Vec::from_iter(
-        factors.iter().map(|(phase, factor)| format!("{} {factor:.2}", phase.name())),
-    );
+    own_factors(name, matches, factors.iter().map(|(phase, factor)| (phase.name(), *factor)))
+}
+
+fn own_factors(
+    name: &str,
+    matches: &[String],
+    factors: impl Iterator<Item = (&'static str, f64)>,
+) -> String {
+    let factors = Vec::from_iter(factors.map(|(part, factor)| format!("{part} {factor:.2}")));
     let factors = if factors.is_empty() {
         "too little user code to time".to_owned()
     } else {
@@ -34,6 +41,40 @@ fn sample(Sample { name, matches, factors }: &Sample) -> String {
 }
 
 pub fn model(model: &Model) -> String {
+    let of_spark = model.spark.iter().map(|spark| on_spark(model, spark));
+    let of_mapreduce = model.engine.has_mapreduce().then(|| on_mapreduce(model));
+    of_mapreduce.into_iter().chain(of_spark).collect::<Vec<_>>().join("\n")
+}
+
+fn held_out(error: f64) -> String {
+    let error = percent(error);
+    format!("A benchmark left out of the fit is predicted with {error} error in task time.\n")
+}
+
+fn on_spark(model: &Model, spark: &SparkModel) -> String {
+    let row = |part: SparkPart| {
+        let time: Seconds = spark.benchmarks.iter().map(|it| it.source_s[part as usize]).sum();
+        let [slope, interval] =
+            spark.parts.get(&part).map_or(["no signal".to_owned(), String::new()], |it| {
+                [format!("{:.2}", it.slope), format!("{:.2} to {:.2}", it.slope_low, it.slope_high)]
+            });
+        vec![part.name().to_owned(), slope, interval, time.to_string()]
+    };
+    let samples = spark.samples.iter().map(|sample| {
+        let factors = sample.factors.iter().map(|(part, factor)| (part.name(), *factor));
+        own_factors(&sample.name, &sample.matches, factors)
+    });
+    format!(
+        "Spark's time on {} = slope x time on {}, fitted on {} measured benchmark(s):\n\n{}\n{}",
+        model.target.name,
+        model.source.name,
+        spark.benchmarks.len(),
+        table(&["part", "slope", "90% interval", "time seen"], 1, SparkPart::ALL.map(row)),
+        samples.chain(spark.held_out_error.map(held_out)).collect::<String>()
+    )
+}
+
+fn on_mapreduce(model: &Model) -> String {
     let rows = Term::all().map(|term| {
         let fitted = model.term(term).and_then(|fit| row(term, fit));
         fitted.unwrap_or_else(|| vec![term.name().to_owned(), "no signal".to_owned()])
@@ -48,12 +89,7 @@ pub fn model(model: &Model) -> String {
         "pairs",
         "outliers",
     ];
-    let held_out = model.held_out_error.map(|error| {
-        format!(
-            "A benchmark left out of the fit is predicted with {} error in task time.\n",
-            percent(error)
-        )
-    });
+    let held_out = model.held_out_error.map(held_out);
     let examples = (!model.examples.is_empty()).then_some(
         "Those are the grid's lines. With the variations, each job gets the slopes of the benchmarks most like it.\n".to_owned(),
     );

@@ -79,6 +79,7 @@ pub fn platform(platform: &Platform) -> String {
             .map(|(count, cpu)| format!("{count} x {cpu}")),
         platform.containers_per_node().map(|slots| format!("{slots} task(s) at once")),
         software.hadoop.as_ref().map(|release| format!("Hadoop {release}")),
+        software.spark.as_ref().map(|release| format!("Spark {release}")),
         software.jdk.as_ref().map(|jdk| format!("JDK {jdk}")),
         software.native_libraries.filter(|loaded| *loaded).map(|_| "native libraries".to_owned()),
         Some(software.jvm_options.join(" ")).filter(|options| !options.is_empty()),

@@ -2,8 +2,8 @@
 
 use super::cost;
 use super::prediction::interval;
-use super::text::{or_unknown, percent, table};
-use crate::decide::size::{Curve, SizeOption, Sizing};
+use super::text::{or_unknown, percent, printable, table};
+use crate::decide::size::{Curve, Executors, SizeOption, Sizing};
 
 pub fn text(sizing: &Sizing) -> String {
     let confidence = percent(sizing.confidence);
@@ -23,6 +23,7 @@ pub fn text(sizing: &Sizing) -> String {
     }
     for option in &sizing.options {
         text += &format!("\nOn {}:\n{}", option.platform, curve(&option.curve, &confidence));
+        text += &executors(option);
         if let Some(nodes) = option.nodes_for_storage {
             text += &format!(
                 "HDFS needs {nodes} nodes for the data and its copies, which decided the size.\n"
@@ -38,6 +39,25 @@ pub fn text(sizing: &Sizing) -> String {
         text += &option.cost.as_ref().map(cost::text).unwrap_or_default();
     }
     text.trim_start().to_owned()
+}
+
+/// A sentence about Spark's executors, or nothing for other engines.
+pub fn executors(option: &SizeOption) -> String {
+    let platform = printable(&option.platform);
+    match option.executors[..] {
+        [] => String::new(),
+        [Executors { cores, memory_bytes }] if option.spark_settings.resize_executors() => format!(
+            "On {platform}, this needs other executors than the history had: \
+             --conf spark.executor.cores={cores} --conf spark.executor.memory={}m\n",
+            memory_bytes.mib()
+        ),
+        [Executors { cores, memory_bytes }] => format!(
+            "On {platform}, executors have {cores} core(s) and a heap of {memory_bytes}, as in the history.\n"
+        ),
+        _ => format!(
+            "On {platform}, each application keeps the executors that it had in the history.\n"
+        ),
+    }
 }
 
 fn ranked(option: &SizeOption) -> Vec<String> {

@@ -1,16 +1,33 @@
 //! How a workload's parameters are distributed, and the suite that stands for them.
 
-use super::text::table;
+use super::text::{percent, table};
+use crate::model::spark::tailor::TailoredBenchmark;
 use crate::model::tailor::{Distribution, Tailored};
 
 pub fn text(tailored: &Tailored) -> String {
-    let Tailored { maps, reduces, benchmarks, calibration, distributions, .. } = tailored;
+    let grid = tailored.engine.has_mapreduce().then(|| grid(tailored));
+    let spark = tailored.engine.has_spark().then(|| {
+        let row = |it: &TailoredBenchmark| {
+            vec![it.kind.name().to_owned(), percent(it.share), it.input_bytes.to_string()]
+        };
+        let header = ["benchmark", "share of task time", "input of a task"];
+        let rows = table(&header, 1, tailored.spark.iter().map(row));
+        format!(
+            "The suite has a benchmark for each kind of work that Spark's stages did:\n\n{rows}\n"
+        )
+    });
+    grid.into_iter().chain(spark).collect::<String>()
+        + "`bakeoff plan SPEC --suite FILE` shows its time and cost."
+}
+
+fn grid(tailored: &Tailored) -> String {
+    let Tailored { maps, reduces, calibration, distributions, .. } = tailored;
+    let benchmarks = tailored.benchmarks - tailored.spark.len();
     let header = ["parameter", "centres", "stages", "5%", "median", "95%"];
     format!(
         "The workload's stages, weighted by task time:\n\n{}\n\
          The suite has {benchmarks} benchmarks of {maps} maps and {reduces} reduces. \
-         A step of Fibonacci takes {:.2} ns ({}).\n\
-         `bakeoff plan SPEC --suite FILE` shows its time and cost.",
+         A step of Fibonacci takes {:.2} ns ({}).\n",
         table(&header, 2, distributions.iter().map(row)),
         calibration.step_s * 1e9,
         calibration.kind,

@@ -1,7 +1,7 @@
 //! Predicted beside measured, with textbook slot replay as the baseline.
 
 use super::prediction::interval;
-use super::text::{or_unknown, percent, signed_percent, table};
+use super::text::{or_unknown, percent, printable, signed_percent, table};
 use crate::decide::validate::Validation;
 
 pub fn text(validation: &Validation) -> String {
@@ -40,5 +40,19 @@ pub fn text(validation: &Validation) -> String {
         "slot replay: mean",
         "worst",
     ];
-    format!("{}\n{}", table(&case_header, 1, cases), table(&summary_header, 1, summary))
+    let (cases, summary) = (table(&case_header, 1, cases), table(&summary_header, 1, summary));
+    format!("{cases}\n{summary}{}", memory(validation))
+}
+
+fn memory(validation: &Validation) -> String {
+    let judged = || validation.cases.iter().filter_map(|it| Some((&it.name, it.foresaw_memory()?)));
+    let wrong = Vec::from_iter(judged().filter(|it| !it.1).map(|it| it.0.as_str()));
+    let (all, right) = (judged().count(), judged().count() - wrong.len());
+    match (all, wrong.join("; ")) {
+        (0, _) => String::new(),
+        (_, names) => printable(&format!(
+            "\nSpilling and eviction were foreseen in {right} of {all} Spark cases{}{names}.\n",
+            if wrong.is_empty() { "" } else { ", and not in: " }
+        )),
+    }
 }

@@ -16,6 +16,9 @@ pub fn scaled_task_count(stage: &StagePlan, factor: f64) -> f64 {
 
 /// More data makes more splits of the same size, and larger partitions with the same skew.
 pub fn scale_data(job: &mut JobPlan, factor: f64) {
+    if let Some(application) = job.engine.spark_mut() {
+        application.memory.data_scale *= factor;
+    }
     for stage in &mut job.stages {
         let (old, new) = (stage.tasks.len(), scaled_task_count(stage, factor) as usize);
         // What whole splits cannot express, as when one split is halved, goes to their size.

@@ -9,6 +9,7 @@ use super::ec2::Ec2;
 use super::emr::{self, Emr};
 use super::secrets;
 use super::sections::{Aws, Containers, Hadoop, Jvm, Local, Network, Node, is_default};
+use super::spark::Spark;
 use super::ssh::{self, Ssh};
 use super::yaml::{self, Invalid, require};
 use crate::error::Result;
@@ -48,6 +49,8 @@ pub struct ClusterSpec {
     pub jvm: Jvm,
     #[serde(default, skip_serializing_if = "is_default")]
     pub hadoop: Hadoop,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub spark: Spark,
     #[serde(default, skip_serializing_if = "is_default")]
     pub network: Network,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -100,7 +103,8 @@ impl ClusterSpec {
         }
         let beside = |named: &Path| beside(path, named);
         let paths = [&mut spec.jvm.home, &mut spec.local.directory, &mut spec.ssh.config];
-        for named in paths.into_iter().flatten() {
+        let home = spec.spark.home.as_mut().filter(|_| spec.provider == ProviderKind::Local);
+        for named in paths.into_iter().flatten().chain(&mut spec.spark.tarball).chain(home) {
             *named = beside(named);
         }
         if let Some(file) = spec.hadoop.tarball.as_mut().filter(|named| !ssh::is_url(named)) {
@@ -189,6 +193,7 @@ impl ClusterSpec {
             "it is not a release number",
             "write one such as 3.4.2",
         )?;
+        self.spark.check()?;
         ssh::check(self)?;
         emr::check(self)?;
         super::ebs::check(self)?;
@@ -222,7 +227,8 @@ impl ClusterSpec {
 
     /// The platform as the spec states it; a run records what it really found.
     pub fn platform(&self) -> Platform {
-        let Self { node, containers, jvm, hadoop, network, aws, .. } = secrets::redacted(self);
+        let Self { node, containers, jvm, hadoop, spark, network, aws, .. } =
+            secrets::redacted(self);
         let allowed_cpus = u32::try_from(self.local.cpus.len()).ok().filter(|count| *count > 0);
         Platform {
             name: self.name.clone(),
@@ -243,7 +249,7 @@ impl ClusterSpec {
                 jvm_options: jvm.options,
                 hadoop: hadoop.version,
                 compression: hadoop.compression.map(|codec| codec.name().to_owned()),
-                properties: hadoop.properties,
+                properties: hadoop.properties.into_iter().chain(spark.properties).collect(),
                 ..Software::default()
             },
             storage: self.storage,

@@ -55,11 +55,12 @@ struct Sampled {
     sample: Written<Share>,
 }
 
-/// Some applications on more data and another cluster of the target's nodes, by another model.
+/// Some applications on more data and another cluster of the target's nodes.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Larger<P = ClusterSpec, S = Suite> {
-    pub benchmarks: S,
+    /// If left out, the experiment's own model predicts them.
+    pub benchmarks: Option<S>,
     /// In place of that suite's own repeats.
     benchmark_runs: Option<u32>,
     pub cluster: P,
@@ -68,7 +69,7 @@ pub struct Larger<P = ClusterSpec, S = Suite> {
     pub runs: u32,
 }
 
-/// Sort and WordCount on Spark, on this machine.
+/// Sort and WordCount on Spark, to judge a model of MapReduce's by.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spark {
@@ -125,8 +126,8 @@ impl Experiment {
         };
         let larger = |it: Larger<PathBuf, PathBuf>| -> Result<Larger> {
             let Larger { benchmark_runs, applications, scale_data, runs, .. } = it;
-            let (benchmarks, cluster) =
-                (of_benchmarks(&it.benchmarks, benchmark_runs)?, spec(&it.cluster)?);
+            let benchmarks = it.benchmarks.map(|path| of_benchmarks(&path, benchmark_runs));
+            let (benchmarks, cluster) = (benchmarks.transpose()?, spec(&it.cluster)?);
             Ok(Larger { benchmarks, benchmark_runs, cluster, applications, scale_data, runs })
         };
         let pair = |it: Pair<PathBuf, PathBuf>| {

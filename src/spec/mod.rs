@@ -15,15 +15,17 @@ mod recommender;
 pub mod secrets;
 mod sections;
 mod short;
+mod spark;
 pub mod ssh;
 mod suite;
 mod variation;
 pub mod yaml;
 
-pub use application::Program;
+pub use application::{Application, Program};
 pub use cluster::{ClusterSpec, survives_shell};
 pub use own_job::OwnJob;
 pub use recommender::Recommender;
 pub use sections::Compression;
+pub use spark::{Engines, SparkBenchmark, SparkKind};
 pub use suite::{BUILT_IN_SUITES, MAX_REPEATS, MAX_TASKS, Suite};
 pub use variation::Variation;

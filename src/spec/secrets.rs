@@ -21,7 +21,7 @@ pub fn is_secret(setting: &str) -> bool {
 /// The spec as it may be stored.
 pub fn redacted(spec: &ClusterSpec) -> ClusterSpec {
     let mut spec = spec.clone();
-    for (name, value) in &mut spec.hadoop.properties {
+    for (name, value) in spec.hadoop.properties.iter_mut().chain(&mut spec.spark.properties) {
         if is_secret(&format!("{name}={value}")) {
             REDACTED.clone_into(value);
         }
@@ -34,7 +34,8 @@ pub fn redacted(spec: &ClusterSpec) -> ClusterSpec {
 
 /// The secrets themselves, without the names that give them away.
 pub fn values(spec: &ClusterSpec) -> Vec<String> {
-    let properties = spec.hadoop.properties.iter().map(|(name, value)| format!("{name}={value}"));
+    let properties = spec.hadoop.properties.iter().chain(&spec.spark.properties);
+    let properties = properties.map(|(name, value)| format!("{name}={value}"));
     let mut values = Vec::new();
     for setting in properties.chain(spec.jvm.options.iter().cloned()) {
         for name in SECRET.find_iter(&setting) {
@@ -49,8 +50,8 @@ pub fn values(spec: &ClusterSpec) -> Vec<String> {
 
 /// A stored spec with its secrets back, from whichever of the user's own specs it was made of.
 pub fn restored(stored: &ClusterSpec, originals: &[ClusterSpec]) -> Result<ClusterSpec> {
-    let values = stored.hadoop.properties.values().chain(&stored.jvm.options);
-    if !values.into_iter().any(|value| value.ends_with(REDACTED)) {
+    let values = stored.hadoop.properties.values().chain(stored.spark.properties.values());
+    if !values.chain(&stored.jvm.options).any(|value| value.ends_with(REDACTED)) {
         return Ok(stored.clone());
     }
     originals.iter().find(|original| redacted(original) == *stored).cloned().ok_or_else(|| {
@@ -67,6 +68,7 @@ mod tests {
     const SPEC: &str = "
 provider: ssh
 jvm: {options: [-Xmx1g, -Djavax.net.ssl.keyStorePassword=hunter2]}
+spark: {properties: {spark.hadoop.fs.s3a.secret.key: hunter2}}
 hadoop:
   properties:
     fs.s3a.secret.key: hunter2

@@ -10,6 +10,7 @@ use super::cluster::{name_of, one, require_version};
 use super::own_job::OwnJob;
 use super::recommender::Recommender;
 use super::sections::is_default;
+use super::spark::{self, Engines, SparkBenchmark};
 use super::variation::Variation;
 use super::yaml::{self, Invalid, require};
 use crate::error::{Error, Result};
@@ -24,13 +25,15 @@ const MAX_SELECTIVITY: f64 = 100.0;
 const MAX_COMPUTATION: u32 = 100_000_000;
 const INPUT_SIZES: std::ops::RangeInclusive<Bytes> = Bytes(1000)..=Bytes(1 << 40);
 
-pub const BUILT_IN_SUITES: [(&str, &str); 6] = [
+pub const BUILT_IN_SUITES: [(&str, &str); 8] = [
     ("standard", include_str!("../../specs/suites/standard.yaml")),
     ("quick", include_str!("../../specs/suites/quick.yaml")),
     ("full", include_str!("../../specs/suites/full.yaml")),
     ("paper", include_str!("../../specs/suites/paper.yaml")),
     ("varied", include_str!("../../specs/suites/varied.yaml")),
     ("applications", include_str!("../../specs/suites/applications.yaml")),
+    ("spark-standard", include_str!("../../specs/suites/spark-standard.yaml")),
+    ("spark-quick", include_str!("../../specs/suites/spark-quick.yaml")),
 ];
 
 /// Each pair of a map and a reduce selectivity is one benchmark. Inside it, tasks take input sizes
@@ -44,6 +47,16 @@ pub struct Suite {
     /// The file's name if left out.
     #[serde(default)]
     pub name: String,
+    /// What runs its benchmarks and jobs. With `both`, it has benchmarks for each engine, and a
+    /// job runs on MapReduce unless it says otherwise.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub engine: Engines,
+    /// Spark's benchmarks.
+    #[serde(default, rename = "benchmarks", skip_serializing_if = "is_default")]
+    pub spark_benchmarks: Vec<SparkBenchmark>,
+    /// Tasks in each stage of Spark's benchmarks.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tasks: u32,
     /// Map tasks in each benchmark.
     #[serde(default, skip_serializing_if = "is_default")]
     pub maps: u32,
@@ -161,13 +174,31 @@ impl Suite {
         self.jobs.sort_by_key(|it| (it.name.clone(), it.sample.is_none()));
         self.jobs.dedup_by_key(|it| it.name.clone());
         let of_applications = self.applications.iter_mut().map(|it| &mut it.sample);
-        for sample in of_applications.chain(self.jobs.iter_mut().map(|it| &mut it.sample)) {
+        let with_input = self.jobs.iter_mut().filter(|it| !it.input.is_empty());
+        let of_jobs = with_input.map(|it| &mut it.sample);
+        for sample in of_applications.chain(of_jobs) {
             sample.get_or_insert(Written(share));
         }
         Ok(self)
     }
 
     pub fn benchmarks(&self) -> usize {
+        self.mapreduce_benchmarks() + self.spark_benchmarks.len()
+    }
+
+    /// Whether it needs Spark on the cluster.
+    pub fn uses_spark(&self) -> bool {
+        self.engine.has_spark() || self.jobs.iter().any(|job| job.runs_on_spark(self.engine))
+    }
+
+    /// With the benchmarks of a suite for Spark beside its own.
+    pub fn with_spark_of(self, other: Self) -> Self {
+        let Self { name, spark_benchmarks, tasks, .. } = other;
+        let name = format!("{} and {name}", self.name);
+        Self { name, engine: Engines::Both, spark_benchmarks, tasks, ..self }
+    }
+
+    pub fn mapreduce_benchmarks(&self) -> usize {
         self.map_selectivities.len() * self.reduce_selectivities.len() + self.variations.len()
     }
 
@@ -198,10 +229,10 @@ impl Suite {
         let lists =
             [self.input_sizes.len(), self.map_computations.len(), self.map_selectivities.len()];
         let of_reduces = [self.reduce_computations.len(), self.reduce_selectivities.len()];
-        if !other_jobs
-            || !self.variations.is_empty()
-            || lists.iter().chain(&of_reduces).any(|&it| it > 0)
-        {
+        let has_grid =
+            !self.variations.is_empty() || lists.iter().chain(&of_reduces).any(|&it| it > 0);
+        self.check_spark(has_grid, other_jobs)?;
+        if has_grid || (!other_jobs && self.engine.has_mapreduce()) {
             self.check_benchmarks()?;
         }
         require(
@@ -221,8 +252,35 @@ impl Suite {
         require(fraction, "slow_start", "it is out of range", "write a fraction from 0 to 1")
     }
 
+    fn check_spark(&self, has_grid: bool, has_other_jobs: bool) -> Result<(), Invalid> {
+        let has_benchmarks = !self.spark_benchmarks.is_empty();
+        require(
+            self.engine.has_spark() || (!has_benchmarks && self.tasks == 0),
+            "engine",
+            "`benchmarks` and `tasks` are for Spark, and the suite's engine is MapReduce",
+            "write `engine: spark`",
+        )?;
+        require(
+            self.engine.has_mapreduce()
+                || (!has_grid && self.maps.max(self.reduces) == 0 && self.recommender.is_none()),
+            "engine",
+            "it is spark, and the suite has MapReduce's benchmarks or its recommender",
+            "remove those keys, or write `engine: both`",
+        )?;
+        require(
+            !self.engine.has_spark() || has_benchmarks || has_other_jobs,
+            "benchmarks",
+            "it is missing, and the suite has no other jobs",
+            "`bakeoff init --suite spark-quick` writes an example",
+        )?;
+        if has_benchmarks {
+            require_tasks("tasks", self.tasks)?;
+        }
+        spark::check_benchmarks(&self.spark_benchmarks)
+    }
+
     fn check_benchmarks(&self) -> Result<(), Invalid> {
-        let is_blank = self.maps == 0 && self.reduces == 0 && self.benchmarks() == 0;
+        let is_blank = self.maps == 0 && self.reduces == 0 && self.mapreduce_benchmarks() == 0;
         let remedy = "`bakeoff init --suite quick` writes an example";
         require(!is_blank, "maps", "it is missing, and the suite has no other jobs", remedy)?;
         require_tasks("maps", self.maps)?;
@@ -267,7 +325,7 @@ impl Suite {
         self.recommender.iter().try_for_each(Recommender::check)?;
         self.applications.iter().try_for_each(Application::check)?;
         require(self.jobs.len() <= MAX_OWN_JOBS, "jobs", "there are over 100", "remove some")?;
-        self.jobs.iter().try_for_each(OwnJob::check)?;
+        self.jobs.iter().try_for_each(|job| job.check(self.engine))?;
         let (repeated, once) = ("a name is repeated", "list each once, and once more as a sample");
         let mut names = Vec::from_iter(
             self.applications.iter().map(|it| (it.name.name(), it.sample.is_some())),
@@ -282,6 +340,7 @@ impl Suite {
         require(self.jobs.iter().all(agree), "jobs", cause, "give them different names")?;
         let is_taken = |name: &str| {
             ["generate", "warm-up", "network"].contains(&name)
+                || (self.uses_spark() && name.starts_with("spark-"))
                 || name.starts_with("recommender-x")
                 || name.ends_with("-sample")
         };
@@ -297,6 +356,9 @@ impl Suite {
             let sizes: Vec<String> =
                 suite.input_sizes.iter().map(|size| size.0.to_string()).collect();
             [
+                ("engine", suite.engine.name().to_owned()),
+                ("benchmarks", serde_json::to_string(&suite.spark_benchmarks).unwrap_or_default()),
+                ("tasks", suite.tasks.to_string()),
                 ("maps", suite.maps.to_string()),
                 ("reduces", suite.reduces.to_string()),
                 ("fill_cluster", suite.fill_cluster.to_string()),

@@ -6,7 +6,7 @@ use super::file::Format;
 use crate::error::Result;
 use crate::model::Model;
 
-const FORMAT: Format = Format { name: "bakeoff-model", version: 2 };
+const FORMAT: Format = Format { name: "bakeoff-model", version: 3 };
 
 pub fn save(path: &Path, model: &Model) -> Result<()> {
     FORMAT.save(path, model)

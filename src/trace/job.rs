@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ResourceProfile, SparkStage, Storage, Task};
+use super::{Cache, ResourceProfile, SparkStage, Storage, Task};
 use crate::units::{Bytes, EpochMillis, Seconds};
 
 /// A MapReduce job, a Spark application or a Tez DAG.
@@ -33,6 +33,9 @@ pub struct Job {
     /// Spark's resource profiles, by their id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub profiles: BTreeMap<u32, ResourceProfile>,
+    /// What Spark cached, by the id of its RDD.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub caches: BTreeMap<i64, Cache>,
     /// The fraction of the maps that must finish before reduces start.
     pub slow_start: Option<f64>,
     /// Where the job read and wrote its data, if its counters or paths tell.
@@ -61,6 +64,7 @@ impl Job {
             stages: Vec::new(),
             executors: Vec::new(),
             profiles: BTreeMap::new(),
+            caches: BTreeMap::new(),
             slow_start: None,
             input_storage: None,
             output_storage: None,
@@ -203,6 +207,9 @@ pub struct Executor {
     /// The id of the resource profile that it was started for.
     #[serde(default)]
     pub profile: u32,
+    /// The memory that its tasks and its cache share.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pool: Option<Bytes>,
     pub added: Option<EpochMillis>,
     pub removed: Option<EpochMillis>,
 }

@@ -42,6 +42,12 @@ impl Platform {
         slots.or_else(|| u32::try_from(node_memory?.0.checked_div(map_memory?.0)?).ok())
     }
 
+    /// How many tasks a node runs at once in a suite's Spark applications.
+    pub fn spark_tasks_per_node(&self) -> Option<u32> {
+        let by_size = [self.containers_per_node(), self.hardware.vcpus].into_iter().flatten().min();
+        self.sharing.slots.or(by_size)
+    }
+
     /// The settings that are known for both platforms and differ, one phrase each.
     pub fn differences(&self, other: &Self) -> Vec<String> {
         fn text(value: Option<impl ToString>) -> Option<String> {
@@ -56,6 +62,7 @@ impl Platform {
                 ("JDK", software.jdk.clone()),
                 ("JVM options", Some(format!("[{}]", software.jvm_options.join(" ")))),
                 ("Hadoop", software.hadoop.clone()),
+                ("Spark", software.spark.clone()),
                 ("compression", software.compression.clone()),
                 ("storage", text(Some(platform.storage))),
                 ("file system", software.file_system.clone()),
@@ -117,12 +124,15 @@ pub struct Software {
     pub jdk: Option<String>,
     pub jvm_options: Vec<String>,
     pub hadoop: Option<String>,
+    /// Set by a run whose suite uses Spark.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spark: Option<String>,
     pub native_libraries: Option<bool>,
     /// The codec of map output.
     pub compression: Option<String>,
     /// The file system type under the data directory.
     pub file_system: Option<String>,
-    /// The Hadoop properties that the spec sets.
+    /// The Hadoop and Spark properties that the spec sets.
     pub properties: BTreeMap<String, String>,
 }
 

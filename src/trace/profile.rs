@@ -16,3 +16,12 @@ pub struct ProfileRow {
     pub kind: TaskKind,
     pub work: Work,
 }
+
+impl ProfileRow {
+    /// What the name of a row begins with that stands for the mean task of one of Spark's stages.
+    pub const SPARK_STAGE: &str = "spark stage ";
+
+    pub fn is_sparks(&self) -> bool {
+        self.task.starts_with(Self::SPARK_STAGE)
+    }
+}

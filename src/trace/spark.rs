@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::units::Bytes;
+
 /// What a stage's executors and tasks ask for. Profile 0 is the application's default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ResourceProfile {
@@ -43,6 +45,14 @@ pub struct SparkStage {
     pub adaptive: Option<bool>,
     /// The partitions that a shuffle began with, where its SQL session set them.
     pub shuffle_partitions: Option<u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub runs_python: bool,
+    /// The ids of the RDDs in it that are to be kept in memory.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub caches: Vec<i64>,
+    /// Whether one of its attempts failed for want of memory.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ran_out_of_memory: bool,
 }
 
 impl SparkStage {
@@ -57,4 +67,21 @@ pub struct Batch {
     /// The application's streams are numbered in order of their first batch.
     pub stream: u32,
     pub number: i64,
+}
+
+/// An RDD or a table that is to be kept in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cache {
+    /// If not, what does not fit is computed again whenever it is read.
+    pub overflows_to_disk: bool,
+    /// `None` unless the log records blocks.
+    pub blocks: Option<CachedBlocks>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CachedBlocks {
+    /// Of those that were ever in memory.
+    pub mean_size: Bytes,
+    /// How many were still in memory at the end.
+    pub kept: u32,
 }

@@ -98,6 +98,10 @@ pub struct Counters {
     pub gc: Seconds,
     /// The different keys that a reduce was given.
     pub input_keys: u64,
+    /// The most that a Spark task held for sorting, joining and aggregating.
+    pub peak_memory: Bytes,
+    /// The size that what a Spark task spilled had in memory.
+    pub spilled_memory: Bytes,
 }
 
 /// The overhead as the agent timed it, which is independent of the attempt's recorded end.

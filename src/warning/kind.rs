@@ -67,6 +67,10 @@ kinds! {
     NoModel = "no_model", Grave;
     StreamFallsBehind = "stream_falls_behind", Grave;
     MemoryMayRunOut = "memory_may_run_out", Grave;
+    LikelyOutOfMemory = "likely_out_of_memory", Grave;
+    TasksSpill = "tasks_spill", Caution;
+    CacheDoesNotFit = "cache_does_not_fit", Caution;
+    PartitionsUnused = "partitions_unused", Note;
     UnfinishedJobs = "unfinished_jobs", Caution;
     EstimatedPhases = "estimated_phases", Caution;
     AssumedCpuUse = "assumed_cpu_use", Caution;
@@ -109,6 +113,7 @@ kinds! {
     // Comparing platforms
     UnfairJdk = "unfair_jdk", Grave;
     UnfairHadoop = "unfair_hadoop", Grave;
+    UnfairSpark = "unfair_spark", Grave;
     UnfairNativeLibraries = "unfair_native_libraries", Grave;
     UnfairStorage = "unfair_storage", Grave;
     UnfairReplication = "unfair_replication", Grave;

@@ -11,7 +11,7 @@ use crate::spec::bakeoff::{BakeoffFile, Entrant};
 use crate::spec::{ClusterSpec, Suite, secrets};
 use crate::store::run::RunDirectory;
 use crate::store::shelf;
-use crate::trace::Price;
+use crate::trace::{Engine, Price, Workload};
 
 pub struct Member {
     pub name: String,
@@ -59,8 +59,9 @@ fn earlier_runs(home: &Path, reuse: &[PathBuf]) -> Result<Vec<RunDirectory>> {
     Ok(runs)
 }
 
-/// The suite of the runs that a bake-off has, so that none is paid for again.
-fn usual_suite(members: &[Member], earlier: &[RunDirectory]) -> Result<Suite> {
+/// The suite of the runs that a bake-off has, so that none is paid for again. Without any, it is
+/// the standard one of the workload's engines.
+fn usual_suite(members: &[Member], earlier: &[RunDirectory], workload: &Workload) -> Result<Suite> {
     let mut named = members.iter().flat_map(|member| &member.runs).peekable();
     let has_named = named.peek().is_some();
     if let Some(suite) = named.find_map(|run| run.suite.clone()) {
@@ -78,12 +79,22 @@ fn usual_suite(members: &[Member], earlier: &[RunDirectory]) -> Result<Suite> {
         _ if suites.iter().any(|suite| suite.differences(&quick).is_empty()) => Ok(quick),
         Some(&first) => Ok(first.clone()),
         None if has_named => Ok(quick),
-        None => Suite::find(Path::new("standard")),
+        None => standard_for(workload),
+    }
+}
+
+fn standard_for(workload: &Workload) -> Result<Suite> {
+    let on_spark = workload.jobs.iter().filter(|job| job.engine == Engine::Spark).count();
+    let [mapreduce, spark] = ["standard", "spark-standard"].map(|it| Suite::find(Path::new(it)));
+    match on_spark {
+        0 => mapreduce,
+        all if all == workload.jobs.len() => spark,
+        _ => Ok(mapreduce?.with_spark_of(spark?)),
     }
 }
 
 impl Lineup {
-    pub fn of(file: &BakeoffFile, out: &Path) -> Result<Self> {
+    pub fn of(file: &BakeoffFile, out: &Path, workload: &Workload) -> Result<Self> {
         let entrants = [&file.baseline].into_iter().chain(&file.candidates);
         let mut members = entrants.map(|it| Member::of(&it.0)).collect::<Result<Vec<_>>>()?;
         for spec in file.matrix.as_ref().map_or(Ok(Vec::new()), |matrix| matrix.specs())? {
@@ -109,7 +120,7 @@ impl Lineup {
         let earlier = earlier_runs(&home, &file.reuse.0)?;
         let suite = match &file.suite {
             Some(named) => Suite::find(named)?,
-            None => usual_suite(&members, &earlier)?,
+            None => usual_suite(&members, &earlier, workload)?,
         };
         suite.require_benchmarks()?;
         let mut lineup = Self { members, suite, unfinished: Vec::new(), home };
@@ -144,10 +155,10 @@ impl Lineup {
     /// Fails if new runs of the suite could not be set beside those that the file names.
     pub fn require_one_suite(&self) -> Result<()> {
         let Suite { maps, reduces, name, .. } = &self.suite;
-        let expected = (maps + reduces) as usize * self.suite.benchmarks();
+        let expected = (maps + reduces) as usize * self.suite.mapreduce_benchmarks();
         for run in self.members.iter().flat_map(|member| &member.runs) {
-            let tasks: BTreeSet<_> =
-                run.profile.rows.iter().map(|it| (&it.benchmark, it.kind, &it.task)).collect();
+            let rows = run.profile.rows.iter().filter(|row| !row.is_sparks());
+            let tasks: BTreeSet<_> = rows.map(|it| (&it.benchmark, it.kind, &it.task)).collect();
             let mut differences =
                 run.suite.as_ref().map(|it| it.differences(&self.suite)).unwrap_or_default();
             differences.extend(

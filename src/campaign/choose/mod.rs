@@ -80,7 +80,7 @@ impl Question {
     }
 
     pub fn lineup(&self) -> Result<Lineup> {
-        let mut lineup = Lineup::of(&self.file, &self.out)?;
+        let mut lineup = Lineup::of(&self.file, &self.out, &self.workload)?;
         self.mark_too_small(&mut lineup);
         Ok(lineup)
     }

@@ -31,7 +31,7 @@ pub fn side(contender: &Contender) -> Result<Side> {
     };
     let mut all = Side { platform: contender.platform.clone(), ..of_run(&contender.runs[0])? };
     for run in &contender.runs[1..] {
-        let Side { profile, job_startups, run_loads, .. } = of_run(run)?;
+        let Side { profile, job_startups, run_loads, spark, .. } = of_run(run)?;
         let repeats = all.profile.rows.iter().map(|row| row.repeat).max().unwrap_or(0);
         for mut row in profile.rows {
             row.repeat = row.repeat.saturating_add(repeats);
@@ -39,6 +39,7 @@ pub fn side(contender: &Contender) -> Result<Side> {
         }
         all.job_startups.extend(job_startups);
         all.run_loads.extend(run_loads);
+        all.spark.extend(spark);
     }
     Ok(all)
 }

@@ -66,7 +66,8 @@ impl Outlook {
             if platform.is_some_and(|platform| platform.name != best.platform) {
                 continue;
             }
-            let request = Request { nodes: Some(best.point.nodes), ..*candidate };
+            let request =
+                Request { nodes: Some(best.point.nodes), spark: best.spark_settings, ..*candidate };
             let prediction = predict_from(learning, &request).ok();
             // Two candidates can share a name; the same replays give the same time.
             if let Some(same) = prediction.filter(|it| it.makespan == best.point.makespan) {

@@ -9,7 +9,8 @@ use crate::decide::accuracy::{Case, Errors, TaskErrors, Trial};
 use crate::error::Result;
 use crate::history::phases::{Rates, without_agent};
 use crate::model::{self, Method, Model};
-use crate::trace::{Job, Phase, PhaseTimes, Role, RunJob, TaskKind, Work};
+use crate::spec::Engines;
+use crate::trace::{Engine, Job, Phase, PhaseTimes, Role, RunJob, TaskKind, Work};
 use crate::units::{Seconds, Share};
 
 const EARLY_STOP: Share = Share(0.05);
@@ -74,6 +75,21 @@ impl AblationInputs<'_> {
             .benchmarks
             .each_ref()
             .map(|it| it.directory.run.benchmarks().map(|job| job.duration_s).sum::<Seconds>());
+        let by_one_factor = |from: Seconds, to: Seconds| {
+            without_tasks("one overall speed factor", &|case| case.source_measured_s * (to / from))
+        };
+        if whole.spark.is_some()
+            && self.trials.iter().all(|it| it.sources[0].engine == Engine::Spark)
+        {
+            let [from, to] = self.benchmarks.each_ref().map(|measured| {
+                let on_spark = measured.benchmarks().filter(|(_, job)| job.engine == Engine::Spark);
+                on_spark.map(|(record, _)| record.duration_s).sum::<Seconds>()
+            });
+            let of_mapreduce = Model { spark: None, engine: Engines::Mapreduce, ..whole.clone() };
+            let judged = || self.judge("the model of MapReduce", &of_mapreduce);
+            let judged = whole.engine.has_mapreduce().then(judged).transpose()?;
+            return Ok(judged.into_iter().chain([by_one_factor(from, to)]).collect());
+        }
         Ok(vec![
             self.judge("no sample", &self.fit(Method::Relative, |job| job.role != Role::Sample)?)?,
             self.judge("no sample, no variations", &self.fit(Method::Relative, in_grid)?)?,
@@ -86,7 +102,7 @@ impl AblationInputs<'_> {
             self.for_whole_tasks()?,
             self.with_estimated_phases(whole)?,
             without_tasks("bounds in place of replay", &|case| case.by_bounds),
-            without_tasks("one overall speed factor", &|case| case.source_measured_s * (to / from)),
+            by_one_factor(from, to),
         ])
     }
 

@@ -6,15 +6,15 @@ use serde::Serialize;
 
 use super::ablations::{Ablation, AblationInputs, EarlyStop};
 use super::evidence::{Both, cases, trials};
-use super::pieces::{Layout, Piece};
+use super::pieces::{Layout, Piece, SPARK_PROGRAMS};
 use crate::bench::Measured;
 use crate::campaign::demo::grown;
 use crate::campaign::fitting::fit_runs;
 use crate::campaign::measure::is_finished;
-use crate::cluster::SparkJob;
 use crate::decide::Request;
 use crate::decide::accuracy::{Case, Errors, TaskErrors, Trial};
 use crate::error::Result;
+use crate::model::spark::SparkPart;
 use crate::model::{Method, Model};
 use crate::spec::ClusterSpec;
 use crate::spec::experiment::Pair;
@@ -37,6 +37,7 @@ pub struct PairFindings {
     pub target: String,
     /// Those of the grid's lines.
     pub slopes: BTreeMap<Phase, Option<f64>>,
+    pub spark_slopes: BTreeMap<SparkPart, f64>,
     #[serde(skip)]
     pub cases: Vec<Case>,
     /// For each case, how much of its time on the target is in the eight phases.
@@ -48,7 +49,8 @@ pub struct PairFindings {
     pub tasks: TaskErrors,
     pub coverage: f64,
     pub ablations: Vec<Ablation>,
-    pub early_stop: EarlyStop,
+    /// `None` for a model of Spark, whose runs do not stop early.
+    pub early_stop: Option<EarlyStop>,
     pub larger: Vec<Case>,
     /// The same jobs, by the model of the experiment's own benchmarks.
     pub larger_by_main_model: Vec<Case>,
@@ -68,8 +70,14 @@ pub fn judge(layout: &Layout) -> Result<Findings> {
         pairs.extend(Judge { layout, pair, warnings: &mut warnings }.findings()?);
     }
     let cases = pairs.iter().flat_map(|pair| {
-        let named = |case: &Case| format!("{} to {}: {}", pair.source, pair.target, case.name);
-        pair.cases.iter().map(move |case| Case { name: named(case), ..case.clone() })
+        // With a suite of their own, the larger jobs are a study apart.
+        let larger = pair.larger_by_main_model.iter().filter(|_| pair.larger.is_empty());
+        let all =
+            pair.cases.iter().map(|it| (it, "")).chain(larger.map(|it| (it, ", with more data")));
+        all.map(|(case, note)| Case {
+            name: format!("{} to {}: {}{note}", pair.source, pair.target, case.name),
+            ..case.clone()
+        })
     });
     Ok(Findings { cases: cases.collect(), pairs, warnings })
 }
@@ -127,7 +135,8 @@ impl Judge<'_> {
         let inputs = AblationInputs { benchmarks: &benchmarks, trials: &trials, nodes };
         let mut ablations = inputs.ablations(&model, &cases)?;
         let tailored = self.model(self.pair.tailored, Piece::Tailored, Method::Relative)?;
-        let small = self.model(self.pair.larger.is_some(), Piece::Small, Method::Relative)?;
+        let has_own_suite = self.pair.larger.as_ref().is_some_and(|it| it.benchmarks.is_some());
+        let small = self.model(has_own_suite, Piece::Small, Method::Relative)?;
         let plain = self.model(small.is_some(), Piece::Small, Method::Plain)?;
         for (other, name) in [
             (&tailored, "a tailored grid alone"),
@@ -144,6 +153,12 @@ impl Judge<'_> {
             source: self.pair.source.name.clone(),
             target: self.pair.target.name.clone(),
             slopes: model.phases.iter().map(|(phase, fit)| (*phase, fit.slope)).collect(),
+            spark_slopes: model
+                .spark
+                .iter()
+                .flat_map(|it| &it.parts)
+                .map(|(part, it)| (*part, it.slope))
+                .collect(),
             work_shares: trials.iter().map(|trial| trial.work_share(slots)).collect(),
             jobs: Errors::of(cases.iter().map(|case| case.error)),
             one_run_mean_error: average(|case| case.one_run_error),
@@ -151,7 +166,7 @@ impl Judge<'_> {
             tasks: TaskErrors::of(&trials, &model),
             coverage: average(|case| case.coverage),
             ablations,
-            early_stop: inputs.early_stop()?,
+            early_stop: model.spark.is_none().then(|| inputs.early_stop()).transpose()?,
             larger,
             larger_by_main_model,
             spark: self.spark(&model)?,
@@ -179,11 +194,9 @@ impl Judge<'_> {
     fn spark(&mut self, model: &Model) -> Result<Vec<Case>> {
         let Some(spark) = self.pair.spark else { return Ok(Vec::new()) };
         let (Pair { source, target, .. }, mut cases) = (self.pair, Vec::new());
-        for program in SparkJob::PROGRAMS {
+        for program in SPARK_PROGRAMS {
             let mut runs = |spec| {
-                let logs = (1..=spark.runs)
-                    .map(|repeat| self.layout.spark_log(self.pair, spec, program, repeat));
-                let logs: Vec<_> = logs.filter(|log| log.exists()).collect();
+                let logs = self.layout.spark_logs(self.pair, spec, program);
                 if logs.len() < spark.runs as usize {
                     self.lacks(Piece::Spark, spec);
                 }
@@ -191,10 +204,9 @@ impl Judge<'_> {
             };
             let (sources, targets) = (runs(source)?, runs(target)?);
             if !sources.is_empty() && !targets.is_empty() {
-                let trial = Trial { name: program.to_owned(), sources, source_workers: 1, targets };
-                // In local mode the driver is the one executor.
-                let request =
-                    Request { model: Some(model), executors: Some(1), ..Request::default() };
+                let trial = Trial { name: program.name(), sources, source_workers: 1, targets };
+                let executors = Some(trial.targets[0].executors.len() as u32);
+                let request = Request { model: Some(model), executors, ..Request::default() };
                 cases.push(trial.case(&model.source, |_| request)?);
             }
         }

@@ -7,13 +7,17 @@ use crate::campaign::tailoring;
 use crate::error::{Error, Result};
 use crate::model::parameters::observe;
 use crate::model::tailor::{Shape, tailor};
-use crate::spec::experiment::{Experiment, FILE, Larger, Pair};
-use crate::spec::{ClusterSpec, MAX_TASKS, Suite};
-use crate::store::run::RunDirectory;
+use crate::spec::experiment::{Experiment, FILE, Larger, Pair, Spark};
+use crate::spec::{ClusterSpec, MAX_TASKS, Program, Suite};
+use crate::store::run::{RECORD, RunDirectory};
 use crate::store::shelf::slug;
+use crate::units::{Bytes, Unit};
 
 /// The paper's four would make sixteen benchmarks, longer than the rest of an experiment's.
 const TAILORED_VALUES: u32 = 2;
+/// What a pair's `spark` runs, and the tasks that its input is divided among.
+pub const SPARK_PROGRAMS: [Program; 2] = [Program::Sort, Program::WordCount];
+const SPARK_TASKS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Piece {
@@ -29,13 +33,14 @@ pub enum Piece {
 }
 
 impl Piece {
-    pub const ALL: [Self; 6] = [
-        Self::Benchmarks,
-        Self::Applications,
-        Self::Tailored,
-        Self::Small,
-        Self::Larger,
-        Self::Spark,
+    /// In the order of measuring. Larger jobs take turns with the runs that they are predicted
+    /// from, so that both meet the same drift.
+    pub const ROUNDS: [&[Self]; 5] = [
+        &[Self::Benchmarks],
+        &[Self::Applications, Self::Larger],
+        &[Self::Tailored],
+        &[Self::Small],
+        &[Self::Spark],
     ];
 
     pub fn name(self) -> String {
@@ -87,11 +92,35 @@ impl<'a> Layout<'a> {
         home.join(slug(&platform.name))
     }
 
-    pub fn spark_log(&self, pair: &Pair, spec: &ClusterSpec, program: &str, run: u32) -> PathBuf {
-        self.path(Piece::Spark, pair, spec).join(format!("{program}-{run}"))
+    /// The directories with the event logs of one program. The first release ran Spark outside
+    /// YARN, and kept them one level higher than a run does.
+    pub fn spark_logs(&self, pair: &Pair, spec: &ClusterSpec, program: Program) -> Vec<PathBuf> {
+        let home = self.path(Piece::Spark, pair, spec);
+        let home = if home.join(RECORD).exists() { home.join("histories") } else { home };
+        let runs = 1..=pair.spark.map_or(0, |spark| spark.runs);
+        let logs = runs.map(|run| home.join(format!("{}-{run}", program.name())));
+        logs.filter(|log| log.exists()).collect()
     }
 
-    /// The runs on Hadoop that make up a piece.
+    fn on_spark(&self, pair: &'a Pair) -> Result<Vec<(&'a ClusterSpec, Suite)>> {
+        let Some(Spark { input_size, runs }) = pair.spark else { return Ok(Vec::new()) };
+        let size = Bytes(input_size.0.0 / u64::from(SPARK_TASKS)).max(Bytes(1000)).exact();
+        let application = |program: Program| {
+            let (name, tasks) = (program.name(), SPARK_TASKS);
+            format!("{{name: {name}, maps: {tasks}, reduces: {tasks}, input_size: {size}}}")
+        };
+        let applications = SPARK_PROGRAMS.map(application).join(", ");
+        let text =
+            format!("name: spark\nengine: spark\nrepeats: {runs}\napplications: [{applications}]");
+        let suite = Suite::parse(&text)?;
+        let lacks_logs = |spec: &&ClusterSpec| {
+            SPARK_PROGRAMS.iter().any(|&it| self.spark_logs(pair, spec, it).len() < runs as usize)
+        };
+        let platforms = [&pair.source, &pair.target].into_iter().filter(lacks_logs);
+        Ok(platforms.map(|spec| (spec, suite.clone())).collect())
+    }
+
+    /// The runs that make up a piece.
     pub fn runs(&self, piece: Piece) -> Result<Vec<Wanted<'a>>> {
         let mut runs: Vec<Wanted> = Vec::new();
         for pair in &self.experiment.pairs {
@@ -127,8 +156,11 @@ impl<'a> Layout<'a> {
                 suites
             }
             (Piece::Tailored, _) if pair.tailored => on_both(self.tailored(pair)?),
-            (Piece::Small, Some(larger)) => on_both(larger.benchmarks.clone()),
+            (Piece::Small, Some(larger)) => {
+                larger.benchmarks.clone().map(on_both).unwrap_or_default()
+            }
             (Piece::Larger, Some(larger)) => vec![(&larger.cluster, self.grown(larger)?)],
+            (Piece::Spark, _) => self.on_spark(pair)?,
             _ => Vec::new(),
         })
     }

@@ -10,6 +10,7 @@ use crate::decide::prices::PriceList;
 use crate::error::Result;
 use crate::sim::Scheduler;
 use crate::sim::bind::Slots;
+use crate::sim::engines::spark::Settings;
 use crate::spec::night::Night;
 use crate::trace::Workload;
 use crate::units::{Bytes, Seconds};
@@ -37,6 +38,15 @@ pub struct Question {
     /// The size of a reduce's container
     #[arg(long, value_name = "SIZE")]
     reduce_memory: Option<Bytes>,
+    /// Spark's spark.executor.cores
+    #[arg(long, value_name = "N")]
+    executor_cores: Option<u32>,
+    /// Spark's spark.executor.memory, such as 8g
+    #[arg(long, value_name = "SIZE")]
+    executor_memory: Option<Bytes>,
+    /// Spark's spark.sql.shuffle.partitions
+    #[arg(long, value_name = "N")]
+    shuffle_partitions: Option<u32>,
     /// How jobs share the cluster [default: the night's or the history's, else fifo]
     #[arg(long, value_name = "NAME", ignore_case = true)]
     scheduler: Option<Scheduler>,
@@ -70,10 +80,16 @@ impl Question {
         [self.reduces, self.replays].iter().any(Option::is_some)
             || self.scale_data.or(self.slow_start).is_some()
             || self.map_memory.or(self.reduce_memory).is_some()
+            || self.spark() != Settings::default()
             || self.slots.is_some()
             || self.scheduler.is_some()
             || self.chain_gap.is_some()
             || self.prices.is_some()
+    }
+
+    fn spark(&self) -> Settings {
+        let Self { executor_cores, executor_memory, shuffle_partitions, .. } = *self;
+        Settings { executor_cores, executor_memory, shuffle_partitions }
     }
 
     pub fn load(&self, output: &Output) -> Result<Loaded> {
@@ -89,6 +105,7 @@ impl Question {
             night: loaded.night.as_ref(),
             prices: loaded.prices.as_ref(),
             slots: self.slots,
+            spark: self.spark(),
             chain_gap: self.chain_gap,
             replays: self.replays,
             scheduler: self.scheduler,

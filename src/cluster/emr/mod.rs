@@ -34,12 +34,15 @@ pub struct OnEmr {
     /// `s3://bucket/prefix`, with no slash at its end.
     staging: String,
     aws: &'static Aws,
+    /// Whether EMR is to install its own Spark.
+    with_spark: bool,
 }
 
 impl OnEmr {
-    pub fn new(spec: &ClusterSpec) -> Result<Self> {
+    pub fn new(spec: &ClusterSpec, runs_spark: bool) -> Result<Self> {
         let staging = checks::runnable(spec).map_err(|error| error.at(&spec.name))?;
-        Ok(Self { spec: spec.clone(), staging, aws: Aws::at(&Account::of(spec))? })
+        let with_spark = runs_spark && super::spark::comes_with_emr(spec);
+        Ok(Self { spec: spec.clone(), staging, aws: Aws::at(&Account::of(spec))?, with_spark })
     }
 
     fn claim_of(&self, lease_id: &str) -> Claim {

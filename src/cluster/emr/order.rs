@@ -55,10 +55,12 @@ pub fn order(
         Configuration::builder().classification(file).set_properties(properties).build()
     });
     let idle = Some(spec.emr.idle_timeout().0 as i64).filter(|&seconds| seconds > 0);
+    let applications = ["Hadoop"].into_iter().chain(provider.with_spark.then_some("Spark"));
+    let applications = applications.map(|name| Application::builder().name(name).build());
     RunJobFlowInput::builder()
         .name(name)
         .release_label(spec.emr.release_label())
-        .applications(Application::builder().name("Hadoop").build())
+        .set_applications(Some(applications.collect()))
         .set_configurations(Some(configurations.collect()))
         .instances(instances(spec, subnet))
         .service_role(spec.emr.service_role())

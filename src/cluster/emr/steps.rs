@@ -8,7 +8,7 @@ use super::staging::{JAR, Staging};
 use crate::aws::emr::Emr;
 use crate::cluster::remote::{Courier, Errand, MAIN_CLASS, REQUEST_FILE};
 use crate::cluster::wait::{OnCtrlC, Wait};
-use crate::cluster::{ATTACHED, Attachment, interrupt, replies};
+use crate::cluster::{ATTACHED, Attachment, interrupt, is_evidence, replies};
 use crate::error::{Error, Result};
 
 pub struct Steps {
@@ -35,9 +35,7 @@ impl Steps {
         let status = self.await_end(&step, errand, on_ctrl_c)?;
         // EMR fails a step whose job failed, and the driver's own account says more.
         let mut names = self.staging.names_after(&directory)?;
-        names.retain(|name| {
-            name == replies::FILE || name.starts_with("job_") && !name.contains('/')
-        });
+        names.retain(|name| name == replies::FILE || is_evidence(name) && !name.contains('/'));
         if !names.iter().any(|name| name == replies::FILE) {
             return Err(self.or_cluster_ended(self.silence(&step, &status)));
         }

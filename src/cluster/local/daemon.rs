@@ -15,7 +15,8 @@ use crate::cluster::jvm_build::JvmBuild;
 use crate::cluster::lease::Lease;
 use crate::cluster::settings::{LEASE_MARK, OPEN_JAVA_LANG};
 use crate::cluster::{
-    ATTACHED, Attachment, Cluster, Execution, Replies, Submission, hadoop_xml, interrupt, trial,
+    ATTACHED, Attachment, Cluster, Execution, Replies, Submission, hadoop_xml, interrupt,
+    is_evidence, trial,
 };
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
@@ -111,22 +112,26 @@ impl Daemon {
         // If the JVM is gone, waiting for it says why.
         let _ = writeln!(self.requests, "{name}");
         let mut replies = String::new();
-        self.wait_for("done", "the job", timeout, |word, value| match (word, value.parse()) {
-            ("progress", Ok(fraction)) => progress(fraction),
-            _ => replies += &format!("{word} {value}\n"),
-        })?;
+        let served =
+            self.wait_for("done", "the job", timeout, |word, value| match (word, value.parse()) {
+                ("progress", Ok(fraction)) => progress(fraction),
+                _ => replies += &format!("{word} {value}\n"),
+            });
         let harvest = || -> io::Result<()> {
             fs::create_dir_all(into)?;
             for entry in fs::read_dir(&request)? {
                 let name = entry?.file_name();
-                if name.to_string_lossy().starts_with("job_") {
+                if is_evidence(&name.to_string_lossy()) {
                     fs::copy(request.join(&name), into.join(&name))?;
                     File::open(into.join(&name))?.sync_all()?;
                 }
             }
             Ok(())
         };
-        harvest().map_err(|error| Error::unwritable(into, error))?;
+        // What a job that failed has left says why.
+        let harvested = harvest();
+        served?;
+        harvested.map_err(|error| Error::unwritable(into, error))?;
         Ok(Replies(replies))
     }
 
@@ -187,7 +192,10 @@ fn command(
         .env(LEASE_MARK, &lease.id);
     // Containers would inherit another installation's settings.
     for (name, _) in std::env::vars_os() {
-        if ["HADOOP_", "YARN_"].iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+        if ["HADOOP_", "YARN_", "SPARK_"]
+            .iter()
+            .any(|prefix| name.to_string_lossy().starts_with(prefix))
+        {
             command.env_remove(name);
         }
     }

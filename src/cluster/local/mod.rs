@@ -5,7 +5,6 @@ mod daemon;
 mod host;
 mod jdk;
 mod settings;
-mod spark;
 
 use std::fs::{self, DirBuilder};
 use std::os::unix::fs::DirBuilderExt;
@@ -24,7 +23,6 @@ use crate::units::Bytes;
 use daemon::Daemon;
 pub use host::allowed_cpus;
 use jdk::Jdk;
-pub use spark::{SparkJob, run_on_spark};
 
 const RELEASE_ROUNDS: u32 = 100;
 const RELEASE_PAUSE: Duration = Duration::from_millis(100);

@@ -32,6 +32,16 @@ const DEFAULTS: &[(&str, &str)] = &[
     ("dfs.namenode.safemode.extension", "0"),
 ];
 
+/// What keeps Spark on loopback, and spares it waits that are meant for a large cluster.
+const FOR_SPARK: [(&str, &str); 6] = [
+    ("spark.driver.host", "127.0.0.1"),
+    ("spark.executorEnv.SPARK_LOCAL_IP", "127.0.0.1"),
+    ("spark.yarn.appMasterEnv.SPARK_LOCAL_IP", "127.0.0.1"),
+    ("spark.yarn.report.interval", "100ms"),
+    ("spark.yarn.scheduler.heartbeat.interval-ms", "200"),
+    ("spark.locality.wait", "0"),
+];
+
 pub fn properties(
     spec: &ClusterSpec,
     platform: &Platform,
@@ -54,6 +64,12 @@ pub fn properties(
         ("bakeoff.java.home", jdk.home.display().to_string()),
         ("bakeoff.map.java.opts", spec.jvm.options.join(" ")),
         ("bakeoff.reduce.java.opts", spec.jvm.options.join(" ")),
+        // The driver runs on the same platform as the executors here.
+        ("bakeoff.spark.add.spark.driver.extraJavaOptions", settings::spark_options(spec)),
+        ("bakeoff.spark.add.spark.yarn.am.extraJavaOptions", LIGHT_JVM.join(" ")),
     ]));
+    all.extend(settings::properties(
+        FOR_SPARK.map(|(name, value)| (format!("bakeoff.spark.set.{name}"), value)),
+    ));
     all
 }

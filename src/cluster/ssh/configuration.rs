@@ -114,6 +114,7 @@ impl Configuration<'_> {
             ("fs.defaultFS", format!("hdfs://{master}:{first_port}")),
             ("yarn.resourcemanager.hostname", master.to_owned()),
             ("yarn.nodemanager.hostname", address.to_owned()),
+            ("bakeoff.spark.set.spark.driver.host", master.to_owned()),
             ("dfs.datanode.hostname", address.to_owned()),
             ("hadoop.tmp.dir", format!("{ours}/tmp")),
             ("dfs.namenode.name.dir", format!("file:{ours}/names")),

@@ -5,12 +5,11 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use flate2::read::GzDecoder;
-use sha2::{Digest, Sha512};
 
 use super::claim::Plot;
 use super::connection::Connection;
 use crate::cluster::jvm_build::{DEFAULT_HADOOP, JvmBuild};
-use crate::cluster::{Check, hadoop_release};
+use crate::cluster::{Check, checksum, hadoop_release};
 use crate::error::{Error, Result};
 use crate::spec::ClusterSpec;
 use crate::spec::ssh::is_url;
@@ -105,15 +104,7 @@ impl Payload {
 
     fn verify_tarball(&self) -> Result<()> {
         let Some((path, stated)) = self.local_tarball() else { return Ok(()) };
-        let mut hash = Sha512::new();
-        let read = File::open(path).and_then(|mut file| io::copy(&mut file, &mut hash));
-        read.map_err(|error| Error::input(format!("cannot read {}: {error}", path.display())))?;
-        let found = format!("{:x}", hash.finalize());
-        if found == stated {
-            return Ok(());
-        }
-        Err(Error::input(format!("the SHA-512 of {} is {found}", path.display()))
-            .remedy("download it again, or correct hadoop.sha512"))
+        checksum::require_sha512(path, stated, "hadoop.sha512")
     }
 
     /// The commands that a host needs in order to unpack this.

@@ -78,8 +78,10 @@ pub fn choose(
         sizing.options.iter().map(|option| option.point.nodes).max().unwrap_or(goal.max_nodes);
     // A platform whose tasks find no room on so few nodes is in `out_of_reach`, with the reason.
     let timing = |entry: &Entry| {
-        let predicted =
-            predict_from(&learning, &Request { nodes: Some(nodes), ..entry.request }).ok()?;
+        let option = sizing.options.iter().find(|option| option.platform == entry.platform.name);
+        let spark = option.map_or(entry.request.spark, |option| option.spark_settings);
+        let request = Request { nodes: Some(nodes), spark, ..entry.request };
+        let predicted = predict_from(&learning, &request).ok()?;
         let cost_usd = predicted.cost.and_then(|cost| cost.total);
         Some(Timing { platform: predicted.platform, nodes, makespan: predicted.makespan, cost_usd })
     };

@@ -9,12 +9,16 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::cost::{Cost, cost};
 use super::learning::Learning;
+use super::memory::{self, MemoryOutlook};
 use super::replays::Times;
 use super::request::{MAX_NODES, Request, within};
 use super::scenario::Scenario;
+use super::tune::with_suited_executors;
 use super::uncertainty::Estimate;
 use super::warnings;
 use crate::error::{Error, Result};
+use crate::sim::engines::sized_for;
+use crate::sim::engines::spark::Settings;
 use crate::trace::Workload;
 use crate::units::{Bytes, Seconds, Usd};
 use crate::warning::{Warning, WarningKind};
@@ -62,8 +66,18 @@ pub struct SizeOption {
     pub cheaper: Option<Point>,
     /// The fewest nodes that hold the data, where that and not the deadline decided.
     pub nodes_for_storage: Option<u32>,
+    /// For Spark, each size of executor that the applications have on these nodes.
+    pub executors: Vec<Executors>,
+    /// What differs from the history, as asked for or to suit these nodes.
+    pub spark_settings: Settings,
     #[serde(flatten)]
     pub curve: Curve,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Executors {
+    pub cores: u32,
+    pub memory_bytes: Bytes,
 }
 
 #[derive(Debug, Serialize)]
@@ -100,7 +114,7 @@ pub struct Point {
     pub meets_deadline: bool,
 }
 
-/// `None` for a size that cannot hold the data, or has no room for the tasks.
+/// `None` for a size that cannot hold the data, has no room for the tasks, or would run out of memory.
 type Outcome = Option<(Estimate, Tightest)>;
 
 /// The deadline that is missed by most, or met most narrowly.
@@ -140,6 +154,7 @@ pub fn size_from(learning: &Learning, candidates: &[Request], goal: &Goal) -> Re
     for request in candidates {
         request.check()?;
         request.model.iter().try_for_each(|model| model.check_source(workload))?;
+        let request = &with_suited_executors(learning, request);
         let mut scenario = match Scenario::new(learning, request, true) {
             Ok(scenario) => scenario,
             Err(refusal) => {
@@ -204,7 +219,12 @@ pub fn too_small<'a>(
     candidates: impl Iterator<Item = Request<'a>>,
 ) -> Vec<Option<String>> {
     let learning = Learning::of(workload);
-    let refusal = |request| Scenario::new(&learning, &request, true).err();
+    let refusal = |request| {
+        let refusal = Scenario::new(&learning, &request, true).err()?;
+        Scenario::new(&learning, &with_suited_executors(&learning, &request), true)
+            .err()
+            .and(Some(refusal))
+    };
     let refusals: Vec<Option<Error>> = candidates.map(refusal).collect();
     if refusals.iter().any(Option::is_some) && refusal(own).is_some() {
         return vec![None; refusals.len()];
@@ -229,7 +249,8 @@ fn size_one(scenario: &Scenario, request: &Request, goal: &Goal) -> Result<SizeO
     let useful = scenario.task_count().try_into().unwrap_or(u32::MAX);
     let z = scenario.farthest_z;
     let outcome = |nodes| {
-        let times = holds_data(nodes).then(|| scenario.times(nodes).ok())??;
+        let may_do = holds_data(nodes) && out_of_memory(scenario, nodes).is_none();
+        let times = may_do.then(|| scenario.times(nodes).ok())??;
         Some((times.makespan, tightest(scenario, &times, goal, z)))
     };
     let lateness = |it: &Outcome| it.map_or(f64::INFINITY, |it| it.1.lateness());
@@ -279,6 +300,9 @@ fn size_one(scenario: &Scenario, request: &Request, goal: &Goal) -> Result<SizeO
             );
             return Err(OutOfReach { platform, limit, curve });
         }
+        if let Some(limit) = out_of_memory(scenario, most).filter(|_| tried.is_empty()) {
+            return Err(OutOfReach { platform, limit, curve });
+        }
         let nearest = tried
             .iter()
             .map(|it| (it.0, it.1.1))
@@ -287,13 +311,27 @@ fn size_one(scenario: &Scenario, request: &Request, goal: &Goal) -> Result<SizeO
         return Err(OutOfReach { platform, limit, curve });
     };
     let cheaper = in_time().filter(|it| it.cost_usd < point.cost_usd.map(|usd| usd * 0.99));
+    let outlooks = scenario.plan.iter().filter_map(MemoryOutlook::of);
+    let executors = outlooks
+        .map(|it| Executors { cores: it.executor_cores, memory_bytes: it.executor_memory_bytes });
     Ok(SizeOption {
+        executors: Vec::from_iter(std::collections::BTreeSet::from_iter(executors)),
+        spark_settings: request.spark,
         platform,
         cost: cost_of(point.nodes, point.makespan.estimate),
         cheaper: cheaper.reduce(|a, b| if b.cost_usd < a.cost_usd { b } else { a }).cloned(),
         nodes_for_storage: Some(point.nodes).filter(|&nodes| nodes > 1 && !holds_data(nodes - 1)),
         point,
         curve,
+    })
+}
+
+/// Why a job would probably run out of memory on this many nodes, if one would.
+fn out_of_memory(scenario: &Scenario, nodes: u32) -> Option<String> {
+    let sized = sized_for(&scenario.plan, &scenario.cluster.of_size(nodes));
+    scenario.entries.iter().zip(sized.iter()).find_map(|(entry, plan)| {
+        let (job, why) = (entry.label(), memory::failure(entry.job, plan)?);
+        Some(format!("in {job}, {why}. Raise --executor-memory or --shuffle-partitions, or see `bakeoff tune`"))
     })
 }
 

@@ -12,6 +12,14 @@ const HEAP: Bytes = Bytes::from_mib(1024);
 const CLIENT_MODE_MASTER_HEAP: Bytes = Bytes::from_mib(512);
 const LEAST_OVERHEAD: Bytes = Bytes::from_mib(384);
 const OVERHEAD_FACTOR: f64 = 0.1;
+/// The container of the master that YARN starts for a driver that runs elsewhere.
+pub const CLIENT_MODE_MASTER: Bytes = Bytes(CLIENT_MODE_MASTER_HEAP.0 + LEAST_OVERHEAD.0);
+
+/// The largest heap whose executor fits in this container, with the default overhead.
+pub fn heap_within(container: Bytes) -> Bytes {
+    let by_factor = (container.mib() as f64 / (1.0 + OVERHEAD_FACTOR)) as u64;
+    Bytes::from_mib(by_factor.min(container.mib().saturating_sub(LEAST_OVERHEAD.mib())))
+}
 
 pub(super) fn manager_named(address: &str) -> &'static str {
     MANAGERS.into_iter().find(|name| address.starts_with(name)).unwrap_or("")
@@ -77,29 +85,49 @@ fn master(job: &Job) -> Option<Container> {
     })
 }
 
+/// What a resource profile other than the default asks of its executors.
+fn asked(job: &Job, profile: u32, name: &str) -> Option<u64> {
+    Some(*job.profiles.get(&profile).filter(|_| profile != 0)?.executor.get(name)? as u64)
+}
+
+/// `None` in local mode, unless it is set all the same.
+pub fn heap(job: &Job, profile: u32) -> Option<Bytes> {
+    let has_executors = manager(job).is_some_and(|name| name != "local");
+    let usual = memory(job, "spark.executor.memory").or(has_executors.then_some(HEAP));
+    asked(job, profile, "memory").map(Bytes::from_mib).or(usual)
+}
+
+pub fn off_heap(job: &Job, profile: u32) -> Option<Bytes> {
+    let own = asked(job, profile, "offHeap").map(Bytes::from_mib);
+    own.or(size(job, "spark.memory.offHeap.size", Bytes(1)))
+        .filter(|_| job.switch("spark.memory.offHeap.enabled") == Some(true))
+}
+
 /// Follows `ResourceProfile.getResourcesForClusterManager`: what a profile leaves out comes from
 /// the settings, and the usual overhead is that of the default heap.
 fn executor(job: &Job, profile: u32) -> Option<Container> {
-    let own = job.profiles.get(&profile).filter(|_| profile != 0);
-    let asked = |name: &str| own.and_then(|it| it.executor.get(name)).map(|&amount| amount as u64);
-    let asked_memory = |name| asked(name).map(Bytes::from_mib);
-    let has_executors = manager(job).is_some_and(|name| name != "local");
-    let usual_heap = memory(job, "spark.executor.memory").or(has_executors.then_some(HEAP));
-    let heap = asked_memory("memory").or(usual_heap)?;
-    let overhead = asked_memory("memoryOverhead")
-        .unwrap_or_else(|| overhead(job, "executor", usual_heap.unwrap_or(HEAP)));
-    let off_heap = asked_memory("offHeap")
-        .or(size(job, "spark.memory.offHeap.size", Bytes(1)))
-        .filter(|_| job.switch("spark.memory.offHeap.enabled") == Some(true));
+    Some(container(job, profile, heap(job, profile)?, heap(job, 0).unwrap_or(HEAP)))
+}
+
+/// What the job's default executors would ask for with another `spark.executor.memory`.
+pub fn executor_with_heap(job: &Job, heap: Bytes) -> Container {
+    container(job, 0, heap, heap)
+}
+
+fn container(job: &Job, profile: u32, heap: Bytes, default_heap: Bytes) -> Container {
+    let asked_memory = |name| asked(job, profile, name).map(Bytes::from_mib);
+    let overhead =
+        asked_memory("memoryOverhead").unwrap_or_else(|| overhead(job, "executor", default_heap));
     let python = asked_memory("pyspark.memory")
         .or(memory(job, "spark.executor.pyspark.memory"))
         .filter(|_| job.switch("spark.yarn.isPython") != Some(false));
-    let parts = [Some(heap), Some(overhead), off_heap, python].into_iter().flatten();
-    let cores = asked("cores").or(job.setting("spark.executor.cores").map(|cores| cores as u64));
-    Some(Container {
+    let parts = [Some(heap), Some(overhead), off_heap(job, profile), python].into_iter().flatten();
+    let stated_cores = job.setting("spark.executor.cores").map(|cores| cores as u64);
+    let cores = asked(job, profile, "cores").or(stated_cores);
+    Container {
         memory: Bytes(parts.fold(0, |sum, part| sum.saturating_add(part.0))),
         vcores: cores.and_then(|cores| cores.try_into().ok()).unwrap_or(1),
-    })
+    }
 }
 
 fn overhead(job: &Job, role: &str, heap: Bytes) -> Bytes {

@@ -46,6 +46,10 @@ pub struct Event<'a> {
     pub executor: Place,
     #[serde(rename = "Block Manager ID")]
     pub block_manager: Place,
+    #[serde(rename = "Maximum Memory")]
+    pub pool: i64,
+    #[serde(rename = "Block Updated Info")]
+    pub block: BlockUpdate,
     #[serde(rename = "Job ID")]
     pub job_id: u32,
     #[serde(rename = "Job Result")]
@@ -93,6 +97,39 @@ pub struct Request {
 pub struct Verdict<'a> {
     #[serde(borrow, rename = "Reason", alias = "Result")]
     pub word: Cow<'a, str>,
+    #[serde(rename = "Class Name")]
+    exception: Option<String>,
+    #[serde(rename = "Loss Reason")]
+    loss: Option<String>,
+}
+
+impl Verdict<'_> {
+    /// An executor ends with 52 when its heap is full, and with 137 when the kernel kills it.
+    pub fn blames_memory(&self) -> bool {
+        let signs = ["OutOfMemory", "OOM", "memory limit", "code 52", "status: 52", "status: 137"];
+        let mut texts = self.exception.iter().chain(&self.loss);
+        texts.any(|text| signs.iter().any(|sign| text.contains(sign)))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct BlockUpdate {
+    #[serde(rename = "Block ID")]
+    pub id: String,
+    #[serde(rename = "Storage Level")]
+    pub level: StorageLevel,
+    #[serde(rename = "Memory Size")]
+    pub memory: i64,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct StorageLevel {
+    #[serde(rename = "Use Memory")]
+    pub memory: bool,
+    #[serde(rename = "Use Disk")]
+    pub disk: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -117,6 +154,16 @@ pub struct StageInfo {
 }
 
 impl StageInfo {
+    pub fn cached(&self) -> impl Iterator<Item = &Rdd> {
+        self.rdds.iter().filter(|rdd| rdd.level.memory)
+    }
+
+    pub fn runs_python(&self) -> bool {
+        let signs = ["PythonRDD", "EvalPython", "InPandas", "InArrow"];
+        let mut names = self.rdds.iter().flat_map(|rdd| rdd.name.iter().chain(&rdd.scope));
+        names.any(|name| signs.iter().any(|sign| name.contains(sign)))
+    }
+
     /// Whether adaptive execution chose its partitions; `None` if the log names no operators.
     pub fn reads_adaptively(&self) -> Option<bool> {
         // The operator was renamed in Spark 3.2.
@@ -134,6 +181,10 @@ pub struct Rdd {
     pub id: i64,
     #[serde(default, rename = "Scope")]
     scope: Option<String>,
+    #[serde(default, rename = "Name")]
+    name: Option<String>,
+    #[serde(default, rename = "Storage Level")]
+    pub level: StorageLevel,
 }
 
 #[derive(Deserialize)]
@@ -165,6 +216,10 @@ pub struct Metrics {
     gc_ms: i64,
     #[serde(rename = "Disk Bytes Spilled")]
     spilled: i64,
+    #[serde(rename = "Memory Bytes Spilled")]
+    spilled_memory: i64,
+    #[serde(rename = "Peak Execution Memory")]
+    peak_memory: i64,
     #[serde(rename = "Input Metrics")]
     input: Transfer,
     #[serde(rename = "Output Metrics")]
@@ -213,6 +268,8 @@ impl Metrics {
             cpu: nanos(self.cpu_ns),
             gc: millis(self.gc_ms),
             input_keys: 0,
+            peak_memory: Bytes(count(self.peak_memory)),
+            spilled_memory: Bytes(count(self.spilled_memory)),
         };
         let (fetching, writing) =
             (millis(self.shuffle_read.fetch_wait_ms), nanos(self.shuffle_write.write_ns));

@@ -1,5 +1,6 @@
 //! Spark's event logs. An application is one job; a rolling log is read part by part.
 
+mod caches;
 mod event;
 mod properties;
 mod stages;
@@ -10,6 +11,8 @@ use super::assembly::{Assembly, instant};
 use super::input::{Input, bad_json};
 use super::settings::{self, Settings};
 use crate::trace::{Engine, Executor, Job, Outcome, Status, Storage};
+use crate::units::Bytes;
+use caches::Caches;
 use event::Event;
 use properties::Streams;
 use stages::StageGraph;
@@ -22,14 +25,24 @@ pub struct Application {
     running: FxHashMap<u64, u32>,
     settings: Settings,
     streams: Streams,
+    caches: Caches,
     any_action_failed: bool,
 }
 
 impl Default for Application {
     fn default() -> Self {
-        let (graph, executors, running, settings, streams) = Default::default();
+        let (graph, executors, running, settings, streams, caches) = Default::default();
         let assembly = Assembly::new(Job::new("", Engine::Spark));
-        Self { assembly, graph, executors, running, settings, streams, any_action_failed: false }
+        Self {
+            assembly,
+            graph,
+            executors,
+            running,
+            settings,
+            streams,
+            caches,
+            any_action_failed: false,
+        }
     }
 }
 
@@ -86,6 +99,13 @@ impl Application {
                 job.launched = job.launched.or(time);
                 self.assembly.job.master_host = self.assembly.host(&event.block_manager.host, "");
             }
+            "BlockManagerAdded" => {
+                if let Some(index) = self.executors.get(&event.block_manager.executor_id) {
+                    let pool = (event.pool > 0).then_some(Bytes(event.pool as u64));
+                    job.executors[*index as usize].pool = pool;
+                }
+            }
+            "BlockUpdated" => self.caches.update(&event.block),
             "ExecutorAdded" => {
                 if let Some(index) = self.executor(&event.executor_id, &event.executor.host) {
                     let executor = &mut self.assembly.job.executors[index as usize];
@@ -109,6 +129,7 @@ impl Application {
             "StageSubmitted" | "StageCompleted" => {
                 let info = &event.stage;
                 self.graph.announce(info);
+                self.caches.announce(info);
                 let place = self.graph.place(info.id, info.attempt, &mut job.stages);
                 let stage = &mut job.stages[place as usize];
                 stage.submitted = stage.submitted.or(info.submitted.and_then(instant));
@@ -124,6 +145,7 @@ impl Application {
         let stages = &mut self.assembly.job.stages;
         let stage = (self.running.remove(&info.id))
             .unwrap_or_else(|| self.graph.place(event.stage_id, event.stage_attempt, stages));
+        stages[stage as usize].spark.ran_out_of_memory |= event.task_end.blames_memory();
         self.running.extend(end.is_none().then_some((info.id, stage)));
         let host = self.assembly.host(&info.host, "");
         let executor = self.executor(&info.executor_id, &info.host);
@@ -150,7 +172,14 @@ impl Application {
         let executors = &mut self.assembly.job.executors;
         let index = executors.len() as u32;
         let cores = cores.unwrap_or(1);
-        executors.push(Executor { host, cores, profile: 0, added: None, removed: None });
+        executors.push(Executor {
+            host,
+            cores,
+            profile: 0,
+            pool: None,
+            added: None,
+            removed: None,
+        });
         self.executors.insert(id.to_owned(), index);
         Some(index)
     }
@@ -158,6 +187,7 @@ impl Application {
     /// `None` if the log lacks the application's start.
     pub fn finish(self) -> Option<Job> {
         let mut job = self.assembly.finish();
+        job.caches = self.caches.finish();
         job.status = match job.finished {
             None => Status::Incomplete,
             Some(_) if self.any_action_failed => Status::Failed,

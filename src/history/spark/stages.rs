@@ -36,14 +36,17 @@ impl StageGraph {
         stage.final_rdd = info.rdds.iter().map(|rdd| rdd.id).max();
         stage.details.profile = info.profile.unwrap_or(stage.details.profile);
         stage.details.adaptive = info.reads_adaptively().or(stage.details.adaptive);
+        stage.details.runs_python = info.runs_python();
+        stage.details.caches = info.cached().map(|rdd| rdd.id).collect();
     }
 
     /// `of_action` holds what the action's properties say of all its stages.
     pub fn needed_by(&mut self, id: i64, action: u32, of_action: &SparkStage) {
         let stage = self.announced.entry(id).or_default();
         if stage.action.is_none() {
-            let SparkStage { profile, adaptive, .. } = stage.details;
-            stage.details = SparkStage { id: Some(id), profile, adaptive, ..of_action.clone() };
+            let SparkStage { pool, batch, shuffle_partitions, .. } = of_action.clone();
+            let own = std::mem::take(&mut stage.details);
+            stage.details = SparkStage { id: Some(id), pool, batch, shuffle_partitions, ..own };
             stage.action = Some(action);
         }
     }

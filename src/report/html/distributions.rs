@@ -44,6 +44,9 @@ fn slopes(model: &Model, palette: &Palette) -> Markup {
         Some((term, fit.slope?, fit.slope_low.zip(fit.slope_high)?, draws))
     });
     let rows: Vec<_> = fitted.collect();
+    if rows.is_empty() {
+        return html! {};
+    }
     let ends = rows.iter().flat_map(|it| [it.2.0, it.2.1]).chain([0.9, 1.1]);
     let x = Axis::log("slope; below 1× is faster", Unit::Ratio, ends);
     let mut chart =

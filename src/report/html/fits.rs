@@ -44,6 +44,13 @@ pub fn name(model: &Model) -> String {
 }
 
 fn model(fit: &Fit, most: usize, palette: &Palette) -> Markup {
+    html! {
+        @if fit.model.engine.has_mapreduce() { (phases(fit, most, palette)) }
+        @if let Some(spark) = &fit.model.spark { (super::spark_fit::section(&fit.model, spark, palette)) }
+    }
+}
+
+fn phases(fit: &Fit, most: usize, palette: &Palette) -> Markup {
     let model = &fit.model;
     let terms: Vec<(Term, &TermFit)> =
         Term::all().filter_map(|term| Some((term, model.term(term)?))).collect();

@@ -11,6 +11,7 @@ mod fits;
 mod phases;
 mod provenance;
 mod sizing;
+mod spark_fit;
 mod table;
 mod timeline;
 mod trend;

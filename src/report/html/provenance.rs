@@ -69,7 +69,15 @@ fn facts(platforms: &[&Platform]) -> Markup {
         ("Tasks at once", |it| known(it.containers_per_node())),
         ("Storage", |it| it.storage.to_string()),
         ("Replication", |it| known(it.replication)),
-        ("Hadoop", |it| known(it.software.hadoop.as_ref())),
+        ("Hadoop", |it| {
+            let spark = it.software.spark.as_ref().map(|release| format!(", Spark {release}"));
+            known(
+                it.software
+                    .hadoop
+                    .as_ref()
+                    .map(|release| format!("{release}{}", spark.unwrap_or_default())),
+            )
+        }),
         ("Native libraries", |it| {
             known(it.software.native_libraries.map(|on| ["no", "yes"][usize::from(on)]))
         }),

@@ -47,7 +47,10 @@ impl Fitting<'_> {
                 && self.node.cores_to_fill.is_none()
             {
                 let group = &mut application.groups[application.stages[place].group];
-                group.seen_on_a_node = Some(past.containers_seen(self.learnt.job, learnt.stage));
+                let seen = past.containers_seen(self.learnt.job, learnt.stage);
+                let had = learnt.stage.container.filter(|_| application.is_resized);
+                let seen = had.map_or(seen, |it| seen.saturating_mul(it.vcores) / group.cores);
+                group.seen_on_a_node = Some(seen.max(1));
             }
         }
         weakest

@@ -31,6 +31,7 @@ pub struct Target<'a> {
     pub slots: Option<Slots>,
     pub map_memory: Option<Bytes>,
     pub reduce_memory: Option<Bytes>,
+    pub spark: spark::Settings,
 }
 
 /// One type of node. The default is the history's own.
@@ -43,7 +44,17 @@ pub struct Nodes<'a> {
     pub speed: Option<&'a dyn Speed>,
 }
 
+impl Target<'_> {
+    /// Whether the nodes' memory is stated, and not only guessed from what a history put on them.
+    fn knows_memory(&self, past: Option<&PastCluster>) -> bool {
+        let Nodes { platform, is_elsewhere, .. } = self.nodes[0];
+        platform.and_then(|it| node::offered_memory(it, is_elsewhere || past.is_none())).is_some()
+    }
+}
+
 pub struct Bound {
+    /// If not, `types` have what the history's executors were seen to hold.
+    pub knows_memory: bool,
     pub jobs: Vec<JobPlan>,
     pub types: Vec<NodeType>,
     /// The weakest ground on which any container's part of a node was decided.
@@ -60,6 +71,7 @@ pub fn bind(plan: &Plan, jobs: &[&LearntJob], target: &Target) -> Bound {
     let bound = jobs.par_iter().map(|job| bind_job(job, plan.cluster_of(job), &types, target));
     let (jobs, bases): (Vec<_>, Vec<_>) = bound.unzip();
     Bound {
+        knows_memory: target.knows_memory(past),
         jobs,
         types,
         basis: bases.into_iter().max().unwrap_or(Basis::Stated),
@@ -73,6 +85,8 @@ fn bind_job(
     types: &[NodeType],
     target: &Target,
 ) -> (JobPlan, Basis) {
+    let resized = spark::with_executors(learnt, target.spark, target.knows_memory(past));
+    let learnt = resized.as_ref().unwrap_or(learnt);
     let mut job = learnt.plan.clone();
     if target.slots.is_some() {
         run_on_slots(&mut job, past);
@@ -96,8 +110,7 @@ fn bind_job(
         stage.allowance = stage.allowance.filter(|_| !target.nodes[0].is_elsewhere);
     }
     if let Some(speed) = target.nodes[0].speed.filter(|_| past.is_some()) {
-        job.delays.setup = speed.job_startup(job.delays.setup);
-        job.delays.commit = speed.job_startup(job.delays.commit);
+        speed::move_delays(learnt.job, &mut job, speed);
     }
     (job, basis)
 }

@@ -1,9 +1,10 @@
 //! How fast a stage's tasks run on a target's nodes.
 
 use super::{Nodes, Target};
-use crate::model::Model;
+use crate::model::spark::SparkPart;
+use crate::model::{Model, Retiming, Term};
 use crate::sim::learn::{Conditions, LearntJob, LearntStage, PastCluster, power};
-use crate::sim::{Demand, NodeType, StagePlan, load_that_slows, slowdown};
+use crate::sim::{Delays, Demand, JobPlan, NodeType, StagePlan, load_that_slows, slowdown};
 use crate::trace::{Engine, Job, Phase, Platform, TaskKind, Work};
 use crate::units::Seconds;
 
@@ -14,12 +15,21 @@ pub trait Speed: Sync {
 
     fn retiming<'job>(&self, job: &'job Job) -> Retiming<'job>;
 
-    /// What a job's set-up or commit takes on the target.
-    fn job_startup(&self, time: Seconds) -> Seconds;
+    /// How many of such a job's tasks a node of either platform ran at once when it was found.
+    fn tasks_on_a_full_node(&self, job: &Job, platform: &Platform) -> Option<u32>;
+
+    fn startups(&self, job: &Job) -> Startups;
 }
 
-/// Gives a task of one job the times that it would have on the target.
-pub type Retiming<'job> = Box<dyn Fn(&Work) -> Work + 'job>;
+/// The time outside tasks on the target, over that on the source.
+pub enum Startups {
+    /// For a job's set-up and commit.
+    Job(f64),
+    Spark {
+        driver: f64,
+        executors: f64,
+    },
+}
 
 impl Speed for Model {
     fn platforms(&self) -> (&Platform, &Platform) {
@@ -27,13 +37,40 @@ impl Speed for Model {
     }
 
     fn retiming<'job>(&self, job: &'job Job) -> Retiming<'job> {
-        let mapping = self.mapping_for(job);
-        Box::new(move |work| mapping.work(job, work))
+        self.retiming_of(job)
     }
 
-    fn job_startup(&self, time: Seconds) -> Seconds {
-        self.lines().job_startup(time)
+    fn tasks_on_a_full_node(&self, job: &Job, platform: &Platform) -> Option<u32> {
+        match self.spark_for(job) {
+            Some(_) => platform.spark_tasks_per_node(),
+            None => platform.containers_per_node(),
+        }
     }
+
+    fn startups(&self, job: &Job) -> Startups {
+        match self.spark_for(job).map(|spark| spark.slopes_for(job)) {
+            Some(slopes) => Startups::Spark {
+                driver: slopes.of(SparkPart::Driver),
+                executors: slopes.of(SparkPart::ExecutorStart),
+            },
+            None => Startups::Job(self.lines().slope(Term::JobStartup)),
+        }
+    }
+}
+
+/// Gives a job the time outside its tasks that it would take on the target.
+pub fn move_delays(recorded: &Job, job: &mut JobPlan, speed: &dyn Speed) {
+    let Delays { setup, commit, .. } = job.delays;
+    (job.delays.setup, job.delays.commit) = match speed.startups(recorded) {
+        Startups::Job(factor) => (setup * factor, commit * factor),
+        Startups::Spark { driver, executors } => {
+            job.stages.iter_mut().for_each(|stage| stage.delay = stage.delay * driver);
+            job.engine.spark_mut().into_iter().for_each(|it| it.slow_executors(executors));
+            let own = recorded.launched.zip(recorded.submitted).map(|(up, begun)| up - begun);
+            let own = own.unwrap_or_default().max(Seconds::ZERO).min(setup);
+            (own * driver + (setup - own) * executors, commit * driver)
+        }
+    };
 }
 
 /// Moves one job's stages to one type of node.
@@ -130,19 +167,21 @@ impl<'a> Mover<'a> {
     ) {
         let (before, kind) = (stage.demand(), stage.kind);
         let (from, to) = speed.platforms();
-        let benchmarked = to.containers_per_node().map_or(tasks, f64::from);
+        let full = [from, to].map(|it| speed.tasks_on_a_full_node(self.job.job, it).map(f64::from));
+        let benchmarked = full[1].unwrap_or(tasks);
         let loads = [learnt.contention.load, self.load_on(to, learnt, benchmarked)];
         let untimed = self.untimed_departure(to, tasks);
         let mut shuffles = (Seconds::ZERO, Seconds::ZERO);
         for ((task, conditions), planned) in
             learnt.tasks().zip(&learnt.conditions).zip(stage.tasks_mut())
         {
-            let Some(work) = &task.work else { continue };
+            let Some((work, after)) = task.work.as_ref().zip(retiming(learnt.stage, task)) else {
+                continue;
+            };
             let factor = match self.past.filter(|_| conditions.company > 0.0) {
-                Some(past) => sharing_in_slopes([from, to], loads, past.busiest, conditions),
+                Some(past) => sharing_in_slopes(full, loads, past.busiest, conditions),
                 None => untimed,
             };
-            let after = retiming(work);
             shuffles = (
                 shuffles.0 + work.phases[Phase::Shuffle],
                 shuffles.1 + after.phases[Phase::Shuffle],
@@ -178,15 +217,15 @@ impl<'a> Mover<'a> {
 /// factor puts back the sharing that the task suffered, and takes out what it would suffer in the
 /// same company on the target: the same schedule then adds no contention.
 fn sharing_in_slopes(
-    [from, to]: [&Platform; 2],
+    full: [Option<f64>; 2],
     loads: [f64; 2],
     busiest: f64,
     conditions: &Conditions,
 ) -> f64 {
-    let full = |platform: &Platform| platform.containers_per_node().map_or(busiest, f64::from);
+    let [from, to] = full.map(|tasks| tasks.unwrap_or(busiest));
     let fullness = (f64::from(conditions.company) / busiest).min(1.0);
-    let company_on_target = (fullness * full(to)).max(1.0);
-    slowdown(full(from) * loads[0])
+    let company_on_target = (fullness * to).max(1.0);
+    slowdown(from * loads[0])
         / slowdown(busiest * loads[0])
         / f64::from(conditions.speed)
         / slowdown(company_on_target * loads[1])

@@ -45,6 +45,7 @@ pub struct Plan<'a> {
     pub custom_resources: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct LearntJob<'a> {
     pub job: &'a Job,
     /// Its containers are those that it asked for, with no memory where the history does not say.
@@ -60,6 +61,7 @@ pub struct LearntJob<'a> {
 }
 
 /// What is needed to move a stage to other nodes, and to compare a replay of it with the history.
+#[derive(Clone)]
 pub struct LearntStage<'a> {
     pub stage: &'a Stage,
     /// Its index among the job's stages, of which the plan has those that ran.

@@ -68,7 +68,7 @@ row!(CountersRow of Counters {
     local_write_bytes: Bytes,
     cpu: Seconds,
     gc: Seconds,
-} later { input_keys: u64 });
+} later { input_keys: u64, peak_memory: Bytes, spilled_memory: Bytes });
 
 row!(AgentRow of AgentOverhead { launch: Seconds, jvm_startup: Seconds, setup_and_commit: Seconds });
 

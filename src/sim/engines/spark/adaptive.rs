@@ -7,6 +7,7 @@ use super::layout::Layout;
 use crate::history::settings::spark::size;
 use crate::sim::learn::{JobRecord, LearntStage};
 use crate::sim::{Demand, JobPlan, StagePlan, TaskPlan};
+use crate::trace::{Job, Stage};
 use crate::units::{Bytes, Seconds};
 
 // Spark's defaults.
@@ -33,6 +34,10 @@ const FAR_DEVIATIONS: f64 = 4.0;
 #[derive(Clone, Copy, Debug)]
 pub struct Coalescing {
     partitions: f64,
+    /// In place of those, if `spark.sql.shuffle.partitions` is changed.
+    asked_partitions: f64,
+    /// If not, a setting of its own gives the partitions.
+    follows_sql_setting: bool,
     advisory_size: f64,
     least_size: f64,
     /// The fewest tasks, where a setting gives that. Otherwise it is the executors' cores.
@@ -68,8 +73,11 @@ pub fn learn(
         .or(details.shuffle_partitions.map(f64::from))
         .or(job.setting("spark.sql.shuffle.partitions"));
     let rows: f64 = learnt.tasks().map(|task| task.counters.input_records as f64).sum();
+    let count = partitions.unwrap_or(PARTITIONS).floor().max(1.0);
     let rule = Coalescing {
-        partitions: partitions.unwrap_or(PARTITIONS).floor().max(1.0),
+        partitions: count,
+        asked_partitions: count,
+        follows_sql_setting: job.setting(&key("initialPartitionNum")).is_none(),
         advisory_size: bytes("spark.sql.adaptive.advisoryPartitionSizeInBytes", ADVISORY_SIZE),
         least_size: bytes(&key("minPartitionSize"), LEAST_SIZE),
         least_tasks: job
@@ -90,12 +98,25 @@ pub fn learn(
     (coalesces && details.adaptive.unwrap_or(is_likely)).then_some(rule)
 }
 
+pub fn sql_partitions(job: &Job, stage: &Stage) -> u32 {
+    let of_job = job.setting("spark.sql.shuffle.partitions").unwrap_or(PARTITIONS);
+    stage.spark.shuffle_partitions.unwrap_or(of_job as u32)
+}
+
 pub fn widest_parent(stages: &[StagePlan], place: usize) -> usize {
     let parents = stages[place].after.iter().map(|&parent| stages[parent as usize].tasks.len());
     parents.max().unwrap_or(1)
 }
 
 impl Coalescing {
+    /// Returns whether the shuffle follows `spark.sql.shuffle.partitions`.
+    pub fn begin_with(&mut self, partitions: u32) -> bool {
+        if self.follows_sql_setting {
+            self.asked_partitions = partitions.into();
+        }
+        self.follows_sql_setting
+    }
+
     /// The mean number of partitions in a task, which takes them until the next would not fit.
     fn joined(&self, bytes: f64, cores: f64) -> f64 {
         let rows = self.recorded_rows * bytes / self.recorded_bytes / self.partitions;
@@ -121,7 +142,8 @@ impl Coalescing {
     pub fn apply(&self, stage: &mut StagePlan, cores: f64) {
         let bytes = stage.shuffle_bytes.0.max(1) as f64;
         let before = self.joined(self.recorded_bytes, self.recorded_cores);
-        let after = self.joined(bytes, cores);
+        let asked = Self { partitions: self.asked_partitions, ..*self };
+        let after = asked.joined(bytes, cores) * self.partitions / asked.partitions;
         if (after / before - 1.0).abs() < SAME_TASKS {
             return;
         }
@@ -133,7 +155,7 @@ impl Coalescing {
         let scale = (expected / stage.tasks.len() as f64).max(1.0 / PLAUSIBLE);
         let is_as_expected = (expected - stage.tasks.len() as f64).abs() <= 1.0;
         let partition = whole / self.partitions * if is_as_expected { 1.0 } else { scale };
-        let target = (partition * after).max(whole / self.partitions);
+        let target = (partition * after).max(whole / asked.partitions);
         // A remainder below the least size goes to the task before it.
         let scrap = (whole * self.least_size / bytes).min(target / 2.0);
 

@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use super::allocation::{Backlog, Dynamic, Target};
 use super::layout::{Layout, RecordedExecutor};
-use super::{Application, ExecutorGroup, Place, TaskSet, Term, seats};
+use super::{Application, ExecutorGroup, Heap, Place, TaskSet, Term, seats};
 use crate::sim::learn::{
     JobRecord, JobTraits, LearntStage, Surroundings, most_at_once, sort_key, typical,
 };
@@ -45,6 +45,7 @@ pub fn learn(
         let cores: f64 = places.iter().map(|place| f64::from(place.cores)).sum();
         let mut group = ExecutorGroup {
             cores: (cores / places.len() as f64).round() as u32,
+            heap: Heap::of(record.job, layout.profile_of(index)),
             most: places.len() as u32,
             places: Vec::new(),
             start_delays: Vec::new(),

@@ -9,6 +9,7 @@ mod layout;
 mod memory;
 mod order;
 mod pools;
+mod settings;
 mod shuffle;
 mod sizing;
 mod streams;
@@ -16,13 +17,16 @@ mod streams;
 pub use allocation::Dynamic;
 pub(super) use driver::Driver;
 pub(in crate::sim) use layout::Layout;
-pub use memory::{SPILLING_COSTS, spill_where_outgrown};
+pub use memory::{Failure, LEAST_HEAP, StageMemory, suppose_the_worst};
+use memory::{Heap, Memory};
 pub(in crate::sim) use order::awaited_by_driver;
+pub use settings::{Settings, set_partitions, with_executors};
 pub use shuffle::wait_by_task;
 pub use sizing::{keep_to_seen_crowding, nodes_needed, size_for};
 
 use crate::sim::JobPlan;
 use crate::sim::learn::{JobRecord, JobTraits, LearntStage, Surroundings, warm_up};
+use crate::stats::quantile;
 use crate::units::Seconds;
 
 /// A stage that starts this soon after the last one got a core in the same round of offers. A
@@ -39,6 +43,11 @@ pub struct Application {
     pub pools: Vec<Pool>,
     pub dynamic: Option<Dynamic>,
     pub executors: Executors,
+    /// Whether its executors have other cores or memory than in the history.
+    pub is_resized: bool,
+    pub memory: Memory,
+    /// What launching a task takes on an executor that has run its like before.
+    pub warm_overhead: Seconds,
 }
 
 /// How many executors an application gets.
@@ -56,6 +65,7 @@ pub enum Executors {
 pub struct ExecutorGroup {
     /// The mean, where they differ.
     pub cores: u32,
+    pub heap: Heap,
     /// The most at once, once the plan is sized for a cluster.
     pub most: u32,
     /// One for each executor that the history had at once, in order of arrival.
@@ -96,8 +106,10 @@ pub struct TaskSet {
     pub follows_at_once: bool,
     pub coalescing: Option<adaptive::Coalescing>,
     pub waiting: Option<shuffle::Waiting>,
-    /// The bytes of shuffle input beyond which a task may outgrow its memory.
-    pub safe_input: f64,
+    /// The value of `spark.sql.shuffle.partitions`, if its shuffle began with that many.
+    pub sql_partitions: Option<u32>,
+    /// Its index among the recorded job's stages.
+    pub recorded_place: usize,
 }
 
 impl Default for TaskSet {
@@ -110,7 +122,8 @@ impl Default for TaskSet {
             follows_at_once: false,
             coalescing: None,
             waiting: None,
-            safe_input: f64::INFINITY,
+            sql_partitions: None,
+            recorded_place: 0,
         }
     }
 }
@@ -156,6 +169,17 @@ impl Application {
         1.0 - present.sum::<Seconds>() / (length * f64::from(self.recorded_executors()))
     }
 
+    /// Gives its executors this many times as long to start.
+    pub fn slow_executors(&mut self, factor: f64) {
+        for group in &mut self.groups {
+            let first_terms = group.places.iter_mut().filter_map(|place| place.terms.first_mut());
+            // One that came much later waited for room, which no processor changes.
+            let prompt = first_terms.map(|term| &mut term.from).filter(|it| **it <= group.launch);
+            prompt.chain(&mut group.start_delays).for_each(|time| *time = *time * factor);
+            group.launch = group.launch * factor;
+        }
+    }
+
     /// The first of the stages that run on a group.
     fn stage_of(&self, group: usize) -> usize {
         self.stages.iter().position(|stage| stage.group == group).expect("a group has a stage")
@@ -173,6 +197,12 @@ fn follows_at_once(record: &JobRecord, stage: &LearntStage) -> bool {
     first.zip(stage.inputs_ready).is_some_and(|(first, ready)| first.from - ready <= SAME_ROUND)
 }
 
+/// The lower quartile, since a small job's tasks are mostly cold.
+fn warm_overhead(record: &JobRecord) -> Seconds {
+    let overheads = record.job.tasks().take(1000).filter_map(|task| Some(task.work?.overhead.0));
+    Seconds(quantile(&Vec::from_iter(overheads), 0.25).max(0.0))
+}
+
 pub(super) fn learn(
     traits: &JobTraits,
     surroundings: &Surroundings,
@@ -184,6 +214,7 @@ pub(super) fn learn(
     let task_set = |stage: &LearntStage| TaskSet {
         action: stage.stage.action.unwrap_or(0),
         follows_at_once: follows_at_once(record, stage),
+        recorded_place: stage.place,
         ..layout.task_set(stage.stage)
     };
     let mut application = Application {
@@ -192,18 +223,27 @@ pub(super) fn learn(
         pools: Vec::new(),
         dynamic: Dynamic::of(record.job),
         executors: Executors::AsRecorded,
+        is_resized: false,
+        memory: Memory::default(),
+        warm_overhead: warm_overhead(record),
     };
     executors::learn(traits, surroundings, learnt, &mut application, plan);
     application.pools = pools::learn(record, learnt, &mut application.stages);
     for ((stage, learnt), set) in plan.stages.iter_mut().zip(learnt).zip(&mut application.stages) {
         set.waiting = shuffle::learn(record, layout, learnt, stage);
-        set.safe_input = memory::safe_input(stage, learnt.seats);
     }
     warm_up::learn(record, learnt, &mut plan.stages);
     streams::learn(learnt, ready, &mut plan.stages);
     for (place, learnt) in learnt.iter().enumerate() {
         plan.stages[place].delay += layout.wait_before_first_task(record, learnt);
         application.stages[place].coalescing = adaptive::learn(record, layout, learnt, plan, place);
+        let set = &mut application.stages[place];
+        let partitions = adaptive::sql_partitions(record.job, learnt.stage);
+        let has_as_many = learnt.stage.tasks.len() == partitions as usize;
+        let follows =
+            plan.stages[place].shuffle_bytes.0 > 0 && (has_as_many || set.coalescing.is_some());
+        set.sql_partitions = follows.then_some(partitions);
     }
+    memory::learn(record.job, learnt, &plan.stages, &mut application);
     application
 }

@@ -1,10 +1,10 @@
 //! How many executors an application gets on a cluster, and what follows from that.
 
 use super::adaptive::widest_parent;
-use super::{Application, ExecutorGroup, Executors};
+use super::{Application, ExecutorGroup, Executors, memory};
 use crate::sim::{Cluster, JobPlan, NodeType, Resources};
 
-/// Sets the most executors of each group, and divides adaptive stages anew.
+/// Sets the most executors of each group, divides adaptive stages anew, and charges for memory.
 pub fn size_for(job: &mut JobPlan, cluster: &Cluster) {
     let JobPlan { engine, stages, master, .. } = job;
     let Some(application) = engine.spark_mut() else { return };
@@ -14,11 +14,13 @@ pub fn size_for(job: &mut JobPlan, cluster: &Cluster) {
         // Under dynamic allocation the groups take turns, so each may have all the room.
         let part =
             if application.dynamic.is_some() { 1.0 } else { group.places.len() as f64 / recorded };
+        let container = stages[application.stage_of(index)].container;
         let most = match application.executors {
+            Executors::AsRecorded if application.is_resized => (group.places.len() as u32)
+                .min(cluster.room_for(container, (*master, 1), |_| u32::MAX)),
             Executors::AsRecorded => group.places.len() as u32,
             Executors::Exactly(count) => (f64::from(count) * part).round() as u32,
             Executors::Share(share) => {
-                let container = stages[application.stage_of(index)].container;
                 let fitting = fitting(group, container, (*master, share), cluster, part);
                 fitting.min(application.dynamic.and_then(|rules| rules.most).unwrap_or(u32::MAX))
             }
@@ -37,6 +39,7 @@ pub fn size_for(job: &mut JobPlan, cluster: &Cluster) {
             / cores(group.places.len(), coalescing.recorded_width);
         coalescing.apply(&mut stages[place], coalescing.recorded_cores * growth);
     }
+    memory::charge(application, stages);
 }
 
 /// Supposes that nodes of unknown processors have no cores for more executors than they were seen

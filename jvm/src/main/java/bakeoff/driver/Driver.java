@@ -88,6 +88,7 @@ public final class Driver {
     Path tried = new Path(settings.get(Trial.DIRECTORY));
     tried.getFileSystem(cluster).delete(tried, true);
     Survey.report(job, workers, replies);
+    SparkHome.report(settings, replies);
   }
 
   private void measure(Configuration settings, Workers workers, File directory) throws Exception {
@@ -96,6 +97,14 @@ public final class Driver {
     lease.placeData(settings);
     Sample.narrow(settings);
     CpuTicks before = CpuTicks.now();
+    if ("spark".equals(settings.get("bakeoff.job"))) {
+      runSpark(settings, workers, directory);
+      // Elsewhere only the agent can tell, and Spark runs without it.
+      if (lease.isLocal) {
+        reportSteal(CpuTicks.now().since(before));
+      }
+      return;
+    }
     Job job;
     if ("jar".equals(settings.get("bakeoff.job"))) {
       job = runJar(settings, workers);
@@ -108,12 +117,25 @@ public final class Driver {
       run(job, workers);
     }
     File history = harvest(job, directory);
-    CpuTicks used = lease.isLocal ? CpuTicks.now().since(before) : Histories.ticksOfTasks(history);
+    reportSteal(lease.isLocal ? CpuTicks.now().since(before) : Histories.ticksOfTasks(history));
+    if (!settings.getBoolean("bakeoff.keep-output", false)) {
+      deleteOutput(job.getConfiguration());
+    }
+  }
+
+  private void reportSteal(CpuTicks used) {
     if (used.all > 0) {
       replies.println("steal " + (double) used.stolen / used.all);
     }
+  }
+
+  private void runSpark(Configuration settings, Workers workers, File directory) throws Exception {
+    deleteOutput(settings);
+    try (SparkJob job = new SparkJob(settings, lease, yarn, directory)) {
+      job.run(jar, workers);
+    }
     if (!settings.getBoolean("bakeoff.keep-output", false)) {
-      deleteOutput(job);
+      deleteOutput(settings);
     }
   }
 
@@ -149,7 +171,7 @@ public final class Driver {
     job.addCacheFile(agent.toUri());
     TaskJvm.configure(settings, !lease.isLocal);
     lease.mark(settings);
-    deleteOutput(job);
+    deleteOutput(settings);
   }
 
   private void follow(Job job, Workers workers)
@@ -180,8 +202,8 @@ public final class Driver {
     return Histories.harvest(job, cluster, directory);
   }
 
-  private void deleteOutput(Job job) throws IOException {
-    Path output = FileOutputFormat.getOutputPath(job);
+  private void deleteOutput(Configuration job) throws IOException {
+    Path output = new Path(job.get(FileOutputFormat.OUTDIR));
     output.getFileSystem(cluster).delete(output, true);
   }
 }

@@ -24,16 +24,17 @@ final class Lease {
 
   private static final String[] PATH_KEYS = {
     FileInputFormat.INPUT_DIR, FileOutputFormat.OUTDIR, "bakeoff.shipped", "bakeoff.jar",
-    "bakeoff.sample.directory", Trial.DIRECTORY,
+    "bakeoff.sample.directory", Trial.DIRECTORY, SparkJob.SHIPPED, SparkProgram.STORED,
   };
 
   /** Whether the whole cluster is on this machine, and goes with its process. */
   final boolean isLocal;
   /** On the default file system: the agent, histories and the survey. */
   final Path scratch;
+  /** The tag of its applications. */
+  final String name;
 
   private final Configuration cluster;
-  private final String name;
   private final Path data;
 
   Lease(Configuration cluster) throws IOException {

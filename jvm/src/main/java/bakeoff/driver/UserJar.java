@@ -3,7 +3,6 @@ package bakeoff.driver;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -53,15 +52,24 @@ final class UserJar implements Closeable {
         "-Djava.io.tmpdir=" + home,
         "-cp", writeSettings(request) + File.pathSeparator + System.getProperty("java.class.path"),
         RunJar.class.getName(), jar.getPath()));
-    for (int index = 0; index < request.getInt("bakeoff.arguments", 0); index++) {
-      String argument = request.getRaw("bakeoff.argument." + index);
-      command.add((argument == null ? "" : argument)
-          .replace("{input}", request.get(FileInputFormat.INPUT_DIR))
-          .replace("{output}", request.get(FileOutputFormat.OUTDIR)));
-    }
+    command.addAll(arguments(request));
     process = new ProcessBuilder(command).directory(home)
         .redirectErrorStream(true).redirectOutput(log).start();
     process.getOutputStream().close();
+  }
+
+  static List<String> arguments(Configuration request) {
+    List<String> arguments = new ArrayList<>();
+    for (int index = 0; index < request.getInt("bakeoff.arguments", 0); index++) {
+      String argument = request.getRaw("bakeoff.argument." + index);
+      arguments.add(withPaths(argument == null ? "" : argument, request));
+    }
+    return arguments;
+  }
+
+  static String withPaths(String text, Configuration request) {
+    return text.replace("{input}", request.get(FileInputFormat.INPUT_DIR, ""))
+        .replace("{output}", request.get(FileOutputFormat.OUTDIR));
   }
 
   /**
@@ -83,15 +91,7 @@ final class UserJar implements Closeable {
     settings.set(MRJobConfig.JOB_TAGS, settings.get(MRJobConfig.JOB_TAGS) + "," + tag);
     // The program must hear of the end from the master: no history server will know of the job.
     settings.setInt(Job.COMPLETION_POLL_INTERVAL_KEY, POLL_MS);
-    File directory = Files.createDirectory(new File(home, "settings").toPath()).toFile();
-    // Each part's defaults win over the files of the parts before it.
-    for (String part : new String[] {"core", "hdfs", "yarn", "mapred"}) {
-      File site = new File(directory, part + "-site.xml");
-      try (OutputStream out = Files.newOutputStream(site.toPath())) {
-        settings.writeXml(out);
-      }
-    }
-    return directory;
+    return SiteFiles.write(settings, home);
   }
 
   private List<ApplicationReport> submitted() throws IOException, YarnException {

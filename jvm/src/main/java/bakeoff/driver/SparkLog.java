@@ -1,0 +1,53 @@
+package bakeoff.driver;
+
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.regex.Pattern;
+
+/** What {@code spark-submit} printed before it failed. */
+final class SparkLog {
+  static final String KEPT = "spark-submit.log";
+
+  private static final int LONGEST_CAUSE = 600;
+  private static final Pattern OUT_OF_MEMORY = Pattern.compile(
+      "OutOfMemoryError|MemoryError|memory limit|exit code 52\\b|Exit status: (52|137|-104)\\b");
+  /** How an uncaught exception of the JVM's or of Python's begins, and the launcher's refusals. */
+  private static final Pattern FATAL =
+      Pattern.compile("^(Exception in thread \"main\"|Error: |[\\w.]+(Error|Exception): )");
+
+  private SparkLog() {}
+
+  /** Copies the log into the directory without its secrets, and returns the failure's cause. */
+  static String keep(File log, File directory, String secrets) throws IOException {
+    Pattern secret = Pattern.compile("(" + secrets + ").*");
+    String memory = null;
+    String fatal = null;
+    String last = "it printed nothing";
+    try (BufferedReader lines = new BufferedReader(
+            new InputStreamReader(Files.newInputStream(log.toPath()), StandardCharsets.UTF_8));
+        PrintStream kept = new PrintStream(new File(directory, KEPT), "UTF-8")) {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        line = secret.matcher(line).replaceAll("$1REDACTED");
+        kept.println(line);
+        // Every executor is started with an option that names the error.
+        if (memory == null && OUT_OF_MEMORY.matcher(line).find() && !line.contains("-XX:")) {
+          memory = line;
+        }
+        if (FATAL.matcher(line).find() && (fatal == null || !fatal.startsWith("Exception in"))) {
+          fatal = line;
+        } else if (fatal != null && fatal.trim().endsWith(":")) {
+          fatal += " " + line;
+        }
+        last = line.trim().isEmpty() ? last : line;
+      }
+    }
+    String cause = fatal == null ? last : fatal;
+    cause = memory == null ? cause : "it ran out of memory: " + memory;
+    return cause.substring(0, Math.min(cause.length(), LONGEST_CAUSE));
+  }
+}

@@ -1,0 +1,1 @@
+INSERT OVERWRITE DIRECTORY '{output}' USING text SELECT value FROM lines ORDER BY value;

@@ -1,0 +1,2 @@
+SELECT assert_true(max(id) = {rows} - 1 AND sum(length(note)) = 64 * {rows})
+FROM (SELECT * FROM facts DISTRIBUTE BY key);

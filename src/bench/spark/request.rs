@@ -1,0 +1,174 @@
+//! Says a step on Spark in the Hadoop properties that the jar's driver reads.
+
+use include_dir::{Dir, include_dir};
+
+use super::tables::DIRECTORY;
+use super::{Table, executors, steps};
+use crate::bench::attachments::{PLACE, program_name};
+use crate::bench::request::{INPUT_KEY, OUTPUT_KEY, Request};
+use crate::bench::{Recipe, Step};
+use crate::cluster::spark::{Installation, SHIPPED_AS};
+use crate::cluster::{Cluster, Properties, properties};
+use crate::spec::{ClusterSpec, OwnJob, SparkKind};
+
+static PROGRAMS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/bench/spark/programs");
+
+/// Each task of a benchmark that is made to spill does so about this many times.
+const SPILLS: u64 = 4;
+/// Larger than any input file, so that each file is one task.
+const WHOLE_FILES: &str = "1099511627776";
+
+/// What every application needs in order to be measured. Nothing may replace these.
+const MEASURED: [(&str, &str); 4] = [
+    ("spark.eventLog.enabled", "true"),
+    ("spark.eventLog.compress", "false"),
+    ("spark.eventLog.rolling.enabled", "false"),
+    ("spark.eventLog.logBlockUpdates.enabled", "true"),
+];
+const USUAL: [(&str, &str); 4] = [
+    ("spark.dynamicAllocation.enabled", "false"),
+    ("spark.ui.enabled", "false"),
+    ("spark.yarn.maxAppAttempts", "1"),
+    ("spark.yarn.historyServer.allowTracking", "false"),
+];
+/// What makes bakeoff's own programs have the same stages and tasks on every cluster.
+const REPEATABLE: [(&str, &str); 10] = [
+    ("spark.scheduler.minRegisteredResourcesRatio", "1"),
+    ("spark.speculation", "false"),
+    ("spark.sql.adaptive.enabled", "false"),
+    ("spark.sql.autoBroadcastJoinThreshold", "-1"),
+    ("spark.sql.catalogImplementation", "in-memory"),
+    ("spark.sql.files.maxPartitionBytes", WHOLE_FILES),
+    ("spark.sql.files.openCostInBytes", WHOLE_FILES),
+    ("spark.sql.sources.parallelPartitionDiscovery.threshold", "1000000"),
+    ("spark.hadoop.mapreduce.input.fileinputformat.split.minsize", WHOLE_FILES),
+    ("spark.sql.ansi.enabled", "false"),
+];
+
+pub fn request(
+    step: &Step,
+    spec: &ClusterSpec,
+    cluster: &dyn Cluster,
+    spark: &Installation,
+) -> Properties {
+    let mut request = Request::default();
+    request.set("bakeoff.job", "spark");
+    request.set("mapreduce.job.name", step.job_name());
+    request.set(INPUT_KEY, DIRECTORY);
+    request.set(OUTPUT_KEY, "bakeoff/output");
+    match spark.on_cluster() {
+        Some(home) => request.set("bakeoff.spark.home", home.display()),
+        None => request.set("bakeoff.spark.shipped", format!("{PLACE}/{SHIPPED_AS}")),
+    }
+    let mut stated = spec.spark.properties.clone();
+    match &step.recipe {
+        Recipe::Own(job) => {
+            add_own(&mut request, job);
+            stated.extend(job.conf.clone());
+        }
+        _ => {
+            add_built_in(&mut request, step);
+            stated.extend(of_built_in(step));
+        }
+    }
+    let mut all = properties(USUAL);
+    all.extend(executors::filling(cluster.platform(), cluster.workers(), &stated));
+    all.extend(properties(spec.hadoop.queue.iter().map(|queue| ("spark.yarn.queue", queue))));
+    all.extend(stated);
+    all.extend(properties(MEASURED));
+    for (name, value) in all {
+        request.set(&format!("bakeoff.spark.set.{name}"), value);
+    }
+    request.0
+}
+
+fn of_built_in(step: &Step) -> Properties {
+    let partitions = step.reduce_computations.len().max(1);
+    let mut all = properties(REPEATABLE);
+    all.extend(properties([("spark.sql.shuffle.partitions", partitions)]));
+    if steps::is_made_to_spill(step) {
+        // By rows and not by memory, so that it is the same work whatever the executors have.
+        let rows = (step.files[0].records / SPILLS).max(1);
+        all.extend(properties([("spark.shuffle.spill.numElementsForceSpillThreshold", rows)]));
+    }
+    all
+}
+
+fn text(path: &str) -> Option<&'static str> {
+    PROGRAMS.get_file(path)?.contents_utf8()
+}
+
+fn add_built_in(request: &mut Request, step: &Step) {
+    let filled = |sql: &str, table: Table| {
+        sql.replace("{rows}", &format!("{}L", table.rows()))
+            .replace("{files}", &table.files.to_string())
+            .replace("{table}", &format!("{{output}}/{}", table.name()))
+    };
+    let names: Vec<String> = match &step.recipe {
+        Recipe::SparkBenchmark(kinds) => {
+            let program =
+                |&kind| if kind == SparkKind::SpillingSort { SparkKind::Sort } else { kind };
+            kinds.iter().map(|kind| format!("benchmarks/{}", program(kind).name())).collect()
+        }
+        Recipe::SparkApplication(program) => vec![format!("applications/{}", program.name())],
+        _ => Vec::new(),
+    };
+    let tables = Table::of(step);
+    if let Some(python) = names.iter().find_map(|name| text(&format!("{name}.py"))) {
+        request.set("bakeoff.spark.language", "py");
+        request.set("bakeoff.spark.text", python);
+        let (input, rows) = (format!("{{input}}/{}", tables[0].name()), tables[0].rows());
+        return request.add_arguments(&[input, "{output}".to_owned(), rows.to_string()]);
+    }
+    let sql = |name: &str| text(&format!("{name}.sql")).expect("a test finds every program");
+    let mut script: String = tables.iter().map(|table| table.declaration()).collect();
+    script.extend(names.iter().map(|name| filled(sql(name), tables[0])));
+    if let Recipe::SparkTables(tables) = &step.recipe {
+        script.extend(tables.iter().map(|&it| filled(sql(&format!("tables/{}", it.view())), it)));
+        // Even with no table to write, executors must be seen to work.
+        script += "SELECT assert_true(count(*) = 10) FROM range(10);";
+        request.set(OUTPUT_KEY, DIRECTORY);
+        request.set("bakeoff.keep-output", true);
+    }
+    request.set("bakeoff.spark.language", "sql");
+    request.set("bakeoff.spark.text", script);
+}
+
+fn add_own(request: &mut Request, job: &OwnJob) {
+    let Some((_, language)) = job.program() else { return };
+    request.add_own_input(job);
+    request.add_arguments(&job.arguments);
+    request.set("bakeoff.spark.language", language);
+    request.set("bakeoff.spark.program", format!("{PLACE}/{}", program_name(job, language)));
+    job.class.iter().for_each(|class| request.set("bakeoff.spark.class", class));
+    if !job.files.is_empty() {
+        request.set("bakeoff.shipped", format!("{PLACE}/{}/shipped", job.name));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::bench::{Schedule, spark};
+    use crate::spec::{Engines, Suite};
+
+    #[test]
+    fn every_kind_and_application_has_a_program_with_nothing_left_to_fill_in() {
+        let applications = Suite::find(Path::new("applications")).unwrap().applications;
+        let suite = Suite { applications, ..Suite::find(Path::new("spark-standard")).unwrap() };
+        let schedule = Schedule::new(&suite, 1, 1);
+        assert_eq!(schedule.measured.len(), 24);
+        for step in schedule.preparation.iter().chain(&schedule.measured) {
+            let mut request = Request::default();
+            add_built_in(&mut request, step);
+            let program = &request.0["bakeoff.spark.text"];
+            assert!(!["{rows}", "{files}", "{table}"].iter().any(|it| program.contains(it)));
+            let is_python = request.0["bakeoff.spark.language"] == "py";
+            let is_listed = ["spark-python", "invindex", "seqcount"].contains(&&*step.name);
+            assert_eq!(is_python, is_listed, "{}", step.name);
+        }
+        assert!(suite.engine == Engines::Spark && spark::needs_python(&suite));
+    }
+}

@@ -1,0 +1,126 @@
+//! A slope for each part of a Spark application's time, from one platform to another.
+
+mod fit;
+pub mod parts;
+pub mod tailor;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::samples::matches;
+use crate::trace::{Job, Phase, Stage, Task, Work};
+use crate::units::Seconds;
+pub use fit::SparkRun;
+pub(super) use fit::fit;
+use parts::PartTimes;
+pub use parts::SparkPart;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SparkModel {
+    /// A part in which the benchmarks spent no measurable time is absent.
+    pub parts: BTreeMap<SparkPart, Slope>,
+    /// All the benchmarks' task time on the target, over that on the source.
+    pub overall: f64,
+    /// What each benchmark took, as the median of its repeats.
+    pub benchmarks: Vec<Measured>,
+    /// The root mean square of the relative error in a benchmark's task time, each predicted
+    /// without it. `None` if there is only one benchmark.
+    pub held_out_error: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub samples: Vec<SparkSample>,
+}
+
+/// The time on the target over that on the source, with its 90% confidence interval.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Slope {
+    pub slope: f64,
+    pub slope_low: f64,
+    pub slope_high: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Measured {
+    pub name: String,
+    pub source_s: PartTimes,
+    pub target_s: PartTimes,
+}
+
+/// A job's own slopes, from a sample of it that ran on both platforms.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SparkSample {
+    pub name: String,
+    /// The names of the jobs that it stands for, in which `*` is any text.
+    pub matches: Vec<String>,
+    pub factors: BTreeMap<SparkPart, f64>,
+}
+
+/// A slope for every part.
+#[derive(Clone, Copy)]
+pub struct Slopes([f64; 10]);
+
+impl SparkModel {
+    /// The part's own slope, or that of the part that stands in for it.
+    pub fn slope(&self, part: SparkPart) -> Option<&Slope> {
+        self.parts.get(&part).or_else(|| self.parts.get(&part.stand_in()?))
+    }
+
+    pub fn sample_of(&self, job: &Job) -> Option<&SparkSample> {
+        self.samples.iter().find(|sample| matches(&sample.matches, job))
+    }
+
+    /// A part without a slope keeps its time.
+    pub fn slopes_for(&self, job: &Job) -> Slopes {
+        let own = |part| self.sample_of(job)?.factors.get(&part).copied();
+        let general = |part| Some(self.slope(part)?.slope);
+        Slopes(SparkPart::ALL.map(|part| own(part).or(general(part)).unwrap_or(1.0)))
+    }
+
+    /// The relative standard deviation of the job's task time that comes from the slopes' own.
+    pub fn slope_doubt(&self, job: &Job) -> f64 {
+        /// A 90% interval is this many standard deviations wide.
+        const WIDTH: f64 = 3.29;
+        let (times, slopes) = (task_times(job), self.slopes_for(job));
+        let doubt = |part: SparkPart| match self.slope(part) {
+            Some(it) => (it.slope_high - it.slope_low) / WIDTH,
+            // It could be anywhere between unchanged and changed like the rest.
+            None => (self.overall - 1.0).abs() / 2.0,
+        };
+        let doubts = SparkPart::ALL.map(|part| times[part as usize].0 * doubt(part));
+        let relative = doubts.into_iter().fold(0.0, f64::hypot) / slopes.apply(&times).0;
+        if relative.is_finite() { relative } else { 0.0 }
+    }
+}
+
+/// The time of all the job's tasks in each part.
+pub(super) fn task_times(job: &Job) -> PartTimes {
+    let mut all = PartTimes::default();
+    for stage in &job.stages {
+        for parts in stage.tasks.iter().filter_map(|task| parts::of_task(stage, task)) {
+            all.iter_mut().zip(parts).for_each(|(sum, time)| *sum += time);
+        }
+    }
+    all
+}
+
+impl Slopes {
+    pub fn of(&self, part: SparkPart) -> f64 {
+        self.0[part as usize]
+    }
+
+    fn apply(&self, parts: &PartTimes) -> Seconds {
+        parts.iter().zip(self.0).map(|(&time, slope)| time * slope).sum()
+    }
+
+    /// The task as it would run on the target.
+    pub fn work(&self, stage: &Stage, task: &Task) -> Option<Work> {
+        let (mut work, parts) = (task.work?, parts::of_task(stage, task)?);
+        work.overhead = work.overhead * self.of(SparkPart::Deserialising);
+        work.phases[Phase::Shuffle] =
+            work.phases[Phase::Shuffle] * self.of(SparkPart::ShuffleFetch);
+        work.phases[Phase::Spill] = work.phases[Phase::Spill] * self.of(SparkPart::ShuffleWrite);
+        work.phases[Phase::Map] = Seconds::ZERO;
+        work.phases[Phase::Map] = (self.apply(&parts) - work.own_time()).max(Seconds::ZERO);
+        Some(work)
+    }
+}

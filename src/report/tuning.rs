@@ -1,0 +1,38 @@
+//! Each application's best settings, beside today's.
+
+use super::prediction::interval;
+use super::text::{or_unknown, printable, table};
+use crate::decide::tune::{Change, Outcome, Tuned, Tuning};
+
+pub fn text(tuning: &Tuning) -> String {
+    tuning.applications.iter().map(application).collect::<Vec<_>>().join("\n")
+}
+
+fn row(label: &str, Outcome { platform, nodes, time, cost_usd }: &Outcome) -> Vec<String> {
+    let figures =
+        [nodes.to_string(), time.estimate.to_string(), interval(time), or_unknown(*cost_usd)];
+    [label.to_owned(), platform.clone()].into_iter().chain(figures).collect()
+}
+
+fn application(Tuned { id, name, today, tuned, changes, meets_deadline }: &Tuned) -> String {
+    let title = name.as_ref().map_or(id.clone(), |name| format!("{name} ({id})"));
+    let header = ["settings", "platform", "nodes", "predicted", "90% interval", "cost"];
+    let is_same = changes.is_empty() && today.nodes == tuned.nodes;
+    let rows = [row("today's", today)].into_iter().chain((!is_same).then(|| row("tuned", tuned)));
+    let mut text =
+        format!("{}\n\n{}\n", printable(&title).replace('\n', " "), table(&header, 2, rows));
+    if *meets_deadline == Some(false) {
+        text += "No number of nodes meets the deadline with these settings; `bakeoff size` names the limit.\n";
+    }
+    if changes.is_empty() {
+        return text + "No other executors or partitions are predicted to be clearly faster.\n";
+    }
+    for Change { setting, to, .. } in changes {
+        text += &format!("  --conf {setting}={to}\n");
+    }
+    text.push('\n');
+    for Change { setting, from, reason, .. } in changes {
+        text += &printable(&format!("{setting} is {from} today. {reason}\n"));
+    }
+    text
+}

@@ -1,0 +1,173 @@
+//! What happens to each stage's memory on some executors, and how much time that takes.
+
+use super::needs::{Cached, Need};
+use crate::sim::StagePlan;
+use crate::sim::engines::spark::{Application, seats};
+use crate::units::Bytes;
+
+/// What is taken for true where one log cannot tell.
+pub(super) struct Suppositions {
+    needs_most: bool,
+    /// How much larger than it seemed a cache is.
+    cache_margin: f64,
+    /// What spilling adds to a task's time.
+    spilling: f64,
+    /// What reading a cached block from disk takes, as a part of the time to compute it.
+    from_disk: f64,
+}
+
+/// The two costs were chosen on real runs with a fast local disk; `docs/accuracy.md` has them.
+pub(super) const LIKELY: Suppositions =
+    Suppositions { needs_most: false, cache_margin: 1.0, spilling: 0.5, from_disk: 0.15 };
+/// Judgements, for disks that are slow or shared.
+pub(super) const WORST: Suppositions =
+    Suppositions { needs_most: true, cache_margin: 1.2, spilling: 1.5, from_disk: 0.6 };
+
+/// To merge its spills, a task reads each through two buffers of Spark's default size.
+const MERGE_BUFFERS: f64 = Bytes::from_mib(2).0 as f64;
+// The rest are judgements.
+/// Tasks that collect garbage for this part of their time have nearly filled their heap,
+const HEAP_NEARLY_FULL: f64 = 0.3;
+/// and do not survive this much more data for each byte of it.
+const FATAL_STRAIN: f64 = 2.0;
+/// A stage that reads a cache keeps this part of its time, however much of it was recomputing.
+const LEAST_READING: f64 = 0.1;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StageMemory {
+    /// The stage's index among the recorded job's stages.
+    pub place: usize,
+    /// What its largest task needs so as not to spill, and what it can have.
+    pub need: f64,
+    pub room: f64,
+    /// The part of its work that is in tasks that spill.
+    pub spilling: f64,
+    /// All that is cached while it runs, and the memory that the executors have for that.
+    pub cache_size: f64,
+    pub cache_room: f64,
+    /// The part of the cache that it reads and does not find in memory.
+    pub missing: f64,
+    pub failure: Option<Failure>,
+    pub(super) slowdown: f64,
+    /// The heap for each running task.
+    heap_share: f64,
+    /// The largest task's part of the history's data.
+    largest: f64,
+}
+
+/// Why executors would probably run out of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    DidBefore,
+    HeapNearlyFull,
+    TooManySpills,
+}
+
+/// Each task's part of the stage's input.
+pub(super) fn shares(stage: &StagePlan) -> impl Iterator<Item = f64> {
+    let whole: f64 = stage.tasks.iter().map(|task| task.size).sum();
+    let even = 1.0 / stage.tasks.len() as f64;
+    stage.tasks.iter().map(move |task| if whole > 0.0 { task.size / whole } else { even })
+}
+
+pub(super) fn judge(
+    application: &Application,
+    stages: &[StagePlan],
+    suppositions: &Suppositions,
+) -> Vec<StageMemory> {
+    let memory = &application.memory;
+    let mut changes = vec![0.0; stages.len() + 1];
+    for cache in memory.caches.iter() {
+        let size = cache.size * memory.data_scale * suppositions.cache_margin;
+        changes[cache.first] += size;
+        changes[cache.last + 1] -= size;
+    }
+    let (mut cached, mut found) = (0.0, Vec::<StageMemory>::with_capacity(memory.needs.len()));
+    for (place, (need, stage)) in memory.needs.iter().zip(stages).enumerate() {
+        cached += changes[place];
+        let mut now = share_out(application, place, stage, cached.max(0.0), suppositions);
+        now.slowdown = 1.0 + suppositions.spilling * now.spilling;
+        if let Some(cache) = need.reads_cache.map(|index| &memory.caches[index]) {
+            // A block that found no room when it was made is not there now, whatever is free.
+            now.cache_room = now.cache_room.min(found[cache.first].cache_room);
+            now.missing = (1.0 - now.cache_room / now.cache_size).max(0.0);
+            now.slowdown *=
+                1.0 + now.missing * cost_of_missing(cache, need, stage, stages, suppositions);
+        }
+        if need.recorded.slowdown > 0.0 {
+            add_strain(&mut now, need);
+        }
+        found.push(now);
+    }
+    found
+}
+
+/// Divides the executors' memory between the cache and the tasks that run at once.
+fn share_out(
+    application: &Application,
+    place: usize,
+    stage: &StagePlan,
+    cached: f64,
+    suppositions: &Suppositions,
+) -> StageMemory {
+    let (memory, set) = (&application.memory, &application.stages[place]);
+    let (need, group) = (&memory.needs[place], &application.groups[set.group]);
+    let (heap, executors) = (group.heap, f64::from(group.most.max(1)));
+    let at_once = (stage.tasks.len() as f64 / executors).ceil();
+    let at_once = at_once.clamp(1.0, seats(group.cores, set.task_cores).into());
+    let for_tasks = heap.pool() - (cached / executors).min(heap.kept_for_cache());
+    let room = (for_tasks / at_once).max(1.0);
+    let whole = if suppositions.needs_most { need.most } else { need.likely } * memory.data_scale;
+
+    let (mut largest, mut spilling, mut work) = (0.0_f64, 0.0, 0.0);
+    for (share, task) in shares(stage).zip(stage.tasks.iter()) {
+        largest = largest.max(share);
+        work += task.demand.work.0;
+        spilling += if share * whole > room { task.demand.work.0 } else { 0.0 };
+    }
+    let held = (whole / stage.tasks.len() as f64).min(room) * at_once;
+    let merging = largest * whole / room * MERGE_BUFFERS * at_once;
+    StageMemory {
+        place: set.recorded_place,
+        need: largest * whole,
+        room,
+        spilling: if work > 0.0 { spilling / work } else { 0.0 },
+        cache_size: cached,
+        cache_room: (heap.pool() - held).max(1.0) * executors,
+        failure: (merging > heap.outside_pool()).then_some(Failure::TooManySpills),
+        heap_share: heap.size.0 as f64 / at_once,
+        largest: largest * memory.data_scale,
+        ..StageMemory::default()
+    }
+}
+
+/// The time to get the whole cache from elsewhere, over the stage's time with all of it in memory.
+fn cost_of_missing(
+    cache: &Cached,
+    need: &Need,
+    stage: &StagePlan,
+    stages: &[StagePlan],
+    suppositions: &Suppositions,
+) -> f64 {
+    let part = if cache.overflows_to_disk { suppositions.from_disk } else { 1.0 };
+    let (fetching, work) = (stages[cache.first].demand().work.0 * part, stage.demand().work.0);
+    let reading = (work - need.recorded.missing * fetching).max(work * LEAST_READING);
+    if reading > 0.0 { fetching / reading } else { 0.0 }
+}
+
+/// Adds what follows from having more data, or less heap, for each task than the history had.
+fn add_strain(now: &mut StageMemory, need: &Need) {
+    let crowding = need.recorded.heap_share / now.heap_share;
+    // A smaller heap is collected more often, though each collection is shorter.
+    now.slowdown *= 1.0 + need.collecting * (crowding.sqrt() - 1.0);
+    let strain = crowding * now.largest / need.recorded.largest;
+    // Spills that the history survived do not count against it.
+    let failure = now.failure.filter(|_| need.recorded.failure.is_none());
+    now.failure = if need.fails_at.is_some_and(|fatal| strain >= fatal) {
+        Some(Failure::DidBefore)
+    } else if need.collecting >= HEAP_NEARLY_FULL && strain >= FATAL_STRAIN {
+        Some(Failure::HeapNearlyFull)
+    } else {
+        failure
+    };
+}

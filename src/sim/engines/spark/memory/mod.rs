@@ -1,0 +1,84 @@
+//! Whether a stage's tasks spill, whether the cache fits, and whether executors run out of memory.
+//!
+//! The history's times already hold whatever happened there. A plan is therefore judged twice by
+//! the same rules, as recorded and as asked for, and only the difference is charged.
+
+mod heap;
+mod judging;
+mod needs;
+
+use std::sync::Arc;
+
+pub use heap::{Heap, LEAST_HEAP};
+pub use judging::{Failure, StageMemory};
+use judging::{LIKELY, WORST, judge};
+pub(super) use needs::learn;
+use needs::{Cached, Need};
+
+use super::Application;
+use crate::sim::{JobPlan, StagePlan};
+use crate::units::Bytes;
+
+#[derive(Clone, Debug)]
+pub struct Memory {
+    /// One for each stage; empty if nothing has been learnt.
+    needs: Arc<[Need]>,
+    caches: Arc<[Cached]>,
+    /// Whether the log says how much memory its tasks held.
+    pub is_measured: bool,
+    /// The data, over the history's.
+    pub data_scale: f64,
+    /// One for each stage, once the plan is sized for a cluster.
+    pub outlook: Vec<StageMemory>,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        let (needs, caches, outlook) = Default::default();
+        Self { needs, caches, is_measured: false, data_scale: 1.0, outlook }
+    }
+}
+
+impl Memory {
+    /// What the rules make of each stage as it was recorded.
+    pub fn recorded(&self) -> impl Iterator<Item = &StageMemory> {
+        self.needs.iter().map(|need| &need.recorded)
+    }
+
+    /// Whether the job caches anything whose size is known.
+    pub fn has_sized_cache(&self) -> bool {
+        !self.caches.is_empty()
+    }
+}
+
+/// Gives the stages, which have their executors and partitions, the time that memory costs them.
+pub(super) fn charge(application: &mut Application, stages: &mut [StagePlan]) {
+    let outlook = judge(application, stages, &LIKELY);
+    for ((stage, now), before) in stages.iter_mut().zip(&outlook).zip(application.memory.recorded())
+    {
+        stage.speeds.iter_mut().for_each(|speed| speed.time *= now.slowdown / before.slowdown);
+        // What is spilled is written and read again.
+        let spilled = 2.0 * (now.spilling - before.spilling) * stage.shuffle_bytes.0 as f64;
+        stage.disk_bytes = Bytes((stage.disk_bytes.0 as f64 + spilled).max(0.0) as u64);
+    }
+    application.memory.outlook = outlook;
+}
+
+/// Supposes that tasks need the most that the log allows, and that the disks are slow. Returns
+/// whether that changes the plan, which has been sized.
+pub fn suppose_the_worst(job: &mut JobPlan) -> bool {
+    let Some(application) = job.engine.spark() else { return false };
+    let (memory, mut changed) = (&application.memory, false);
+    let worst = judge(application, &job.stages, &WORST);
+    for (place, (stage, worst)) in job.stages.iter_mut().zip(worst).enumerate() {
+        let (need, likely) = (&memory.needs[place], &memory.outlook[place]);
+        let charged = likely.slowdown / need.recorded.slowdown;
+        let more = worst.slowdown / need.worst_recorded_slowdown / charged;
+        // What only got better is no reason to fear more than was recorded.
+        if more > 1.001 && worst.slowdown > need.worst_recorded_slowdown {
+            stage.speeds.iter_mut().for_each(|speed| speed.time *= more);
+            changed = true;
+        }
+    }
+    changed
+}

@@ -1,0 +1,200 @@
+//! What a history shows of each stage's need for memory, and of the size of what it cached.
+
+use std::collections::BTreeMap;
+
+use super::Memory;
+use super::judging::{LIKELY, StageMemory, WORST, judge, shares};
+use crate::sim::StagePlan;
+use crate::sim::engines::spark::Application;
+use crate::sim::learn::LearntStage;
+use crate::trace::{Counters, Job, Status};
+
+// All are judgements.
+/// A peak of fewer pages than this is mostly the rounding up to a page.
+const TELLING_PAGES: f64 = 2.5;
+/// How much more than its peak suggests a task may need: its arrays grow by doubling.
+const PEAK_DOUBT: f64 = 1.25;
+/// How much larger rows may be in memory than in a compressed shuffle.
+const EXPANSION: f64 = 4.0;
+/// What Spark's sorter keeps for each row beside the row itself, with room for its array to grow.
+const POINTER_BYTES: f64 = 24.0;
+/// The history shows how tasks fare that are up to this many times as large as its own.
+const LIKE_RECORDED: f64 = 1.25;
+/// Keeps a task that is put at the edge of its memory on the side on which it was seen.
+const EDGE: f64 = 1.001;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Need {
+    /// What all the stage's tasks would hold together if none spilled, on the history's data.
+    pub likely: f64,
+    pub most: f64,
+    /// The part of its tasks' time that went to collecting the program's own objects.
+    pub collecting: f64,
+    /// An index into the job's caches.
+    pub reads_cache: Option<usize>,
+    /// The strain from which it would run out of memory, if it did so in the history.
+    pub fails_at: Option<f64>,
+    pub recorded: StageMemory,
+    pub worst_recorded_slowdown: f64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Cached {
+    /// In memory, on the history's data.
+    pub size: f64,
+    /// The stage that filled it, and the last that read it.
+    pub first: usize,
+    pub last: usize,
+    pub overflows_to_disk: bool,
+    /// The part of it that did not stay in memory, if the log says.
+    pub missed: Option<f64>,
+}
+
+fn sum(stage: &LearntStage, counter: impl Fn(&Counters) -> f64) -> f64 {
+    stage.tasks().map(|task| counter(&task.counters)).sum()
+}
+
+pub fn learn(job: &Job, learnt: &[LearntStage], stages: &[StagePlan], into: &mut Application) {
+    let is_measured = job.tasks().any(|task| task.counters.peak_memory.0 > 0);
+    let (mut caches, readers) = caches(job, learnt);
+    let need = |(place, stage): (usize, &LearntStage)| {
+        let group = &into.groups[into.stages[place].group];
+        let page = group.heap.page(group.cores);
+        let (likely, most) = held(stage, page, is_measured);
+        let time: f64 = stage.tasks().filter_map(|task| Some(task.own_time()?.0)).sum();
+        // Moving Spark's own pages about keeps a collector busy in a heap of any size.
+        let uses_pool = is_telling(stage, page) || !stage.stage.spark.caches.is_empty();
+        // A job that got through by trying again will do so again, unless the strain grows.
+        let fails_at = if job.status == Status::Succeeded { LIKE_RECORDED } else { 1.0 / EDGE };
+        Need {
+            likely,
+            most,
+            collecting: if uses_pool {
+                0.0
+            } else {
+                (sum(stage, |it| it.gc.0) / time.max(1e-9)).min(1.0)
+            },
+            reads_cache: readers[place],
+            fails_at: stage.stage.spark.ran_out_of_memory.then_some(fails_at),
+            ..Need::default()
+        }
+    };
+    let mut needs: Vec<Need> = learnt.iter().enumerate().map(need).collect();
+    let mut judged = |needs: &[Need], caches: &[Cached], suppositions| {
+        let (needs, caches) = (needs.into(), caches.into());
+        into.memory = Memory { needs, caches, is_measured, ..Memory::default() };
+        judge(into, stages, suppositions)
+    };
+
+    // Where the rules and the history disagree, the history is right.
+    for (need, found) in needs.iter().zip(judged(&needs, &caches, &LIKELY)) {
+        let Some(cache) = need.reads_cache.map(|index| &mut caches[index]) else { continue };
+        if let Some(missed) = cache.missed.take().filter(|&it| (it > 0.0) != (found.missing > 0.0))
+        {
+            let wanted = found.cache_room / (1.0 - missed).max(0.01) / EDGE;
+            cache.size *= wanted / found.cache_size;
+        }
+    }
+    let found = judged(&needs, &caches, &LIKELY);
+    for (place, need) in needs.iter_mut().enumerate() {
+        reconcile(need, &learnt[place], &stages[place], found[place].room);
+        need.recorded.missing = found[place].missing;
+    }
+    let (likely, worst) = (judged(&needs, &caches, &LIKELY), judged(&needs, &caches, &WORST));
+    for ((need, likely), worst) in needs.iter_mut().zip(likely).zip(worst) {
+        (need.recorded, need.worst_recorded_slowdown) = (likely, worst.slowdown);
+    }
+    into.memory.needs = needs.into();
+}
+
+/// Whether its tasks held enough for their peaks to tell how much they need.
+fn is_telling(stage: &LearntStage, page: f64) -> bool {
+    sum(stage, |it| it.spilled_memory.0 as f64) > 0.0
+        || sum(stage, |it| it.peak_memory.0 as f64)
+            > TELLING_PAGES * page * stage.tasks().count() as f64
+}
+
+/// The likely and the greatest need of all the stage's tasks together.
+fn held(stage: &LearntStage, page: f64, is_measured: bool) -> (f64, f64) {
+    let peak = sum(stage, |it| it.peak_memory.0 as f64);
+    let shuffled = sum(stage, |it| it.shuffle_read_bytes.0 as f64);
+    if is_telling(stage, page) {
+        // The last page is half empty on average, and so is the last buffer of a task that spilled.
+        // Spark counts the rows that it spills, but not its pointers to them.
+        let likely = sum(stage, |it| match (it.spilled_memory.0 as f64, it.peak_memory.0 as f64) {
+            (0.0, peak) => (peak - page / 2.0).max(0.0),
+            (spilled, peak) => {
+                spilled + peak / 2.0 + (it.input_records as f64 * POINTER_BYTES).min(spilled)
+            }
+        });
+        return (likely, likely * PEAK_DOUBT);
+    }
+    if !is_measured {
+        return (0.0, shuffled * EXPANSION);
+    }
+    let rows = if shuffled > 0.0 { sum(stage, |it| it.input_records as f64) } else { 0.0 };
+    let least = shuffled + rows * POINTER_BYTES;
+    (least.min(peak), (least * EXPANSION).min(peak))
+}
+
+/// Moves a need until the rules have the stage spill if it did, and not if it did not.
+fn reconcile(need: &mut Need, learnt: &LearntStage, stage: &StagePlan, room: f64) {
+    let mut shares: Vec<f64> = shares(stage).collect();
+    shares.sort_unstable_by(|a, b| b.total_cmp(a));
+    let spilled = learnt.tasks().filter(|task| task.counters.spilled_memory.0 > 0).count();
+    let Some(&share) = shares.get(spilled.saturating_sub(1)).filter(|&&it| it > 0.0) else {
+        return;
+    };
+    let filling = room / share;
+    if spilled > 0 {
+        need.likely = need.likely.max(filling * EDGE);
+        need.most = need.most.max(need.likely);
+    } else {
+        // A peak adds up those of a task's operators, which need not have held their memory at once.
+        let operators = (need.likely / filling / PEAK_DOUBT).ceil().max(1.0);
+        need.likely = (need.likely / operators).min(filling / EDGE);
+        need.most = need.most.min(filling / LIKE_RECORDED).max(need.likely);
+    }
+}
+
+/// The caches that are read again, and the one that each stage reads.
+fn caches(job: &Job, learnt: &[LearntStage]) -> (Vec<Cached>, Vec<Option<usize>>) {
+    let mut fillers = BTreeMap::<i64, usize>::new();
+    let mut places = BTreeMap::<i64, Option<usize>>::new();
+    let (mut caches, mut readers) = (Vec::<Cached>::new(), Vec::new());
+    for (place, stage) in learnt.iter().enumerate() {
+        let ids = &stage.stage.spark.caches;
+        // A stage lists what its cache was made from too, and later RDDs have higher ids.
+        let read = ids.iter().copied().filter(|id| fillers.contains_key(id)).max();
+        let index = read.and_then(|id| {
+            *places.entry(id).or_insert_with(|| {
+                caches.push(measure(job, id, (fillers[&id], &learnt[fillers[&id]]), stage)?);
+                Some(caches.len() - 1)
+            })
+        });
+        index.into_iter().for_each(|index| caches[index].last = place);
+        readers.push(index);
+        for &id in ids {
+            fillers.entry(id).or_insert(place);
+        }
+    }
+    (caches, readers)
+}
+
+fn measure(
+    job: &Job,
+    id: i64,
+    (first, filler): (usize, &LearntStage),
+    reader: &LearntStage,
+) -> Option<Cached> {
+    let cache = job.caches.get(&id)?;
+    let partitions = filler.tasks().count().max(reader.tasks().count()) as f64;
+    let by_blocks = cache.blocks.map(|it| it.mean_size.0 as f64 * partitions);
+    // Spark counts a cached block that a task reads as input, with its size in memory.
+    let by_reader = || sum(reader, |it| it.input_bytes.0 as f64);
+    let size = by_blocks.filter(|&size| size > 0.0).unwrap_or_else(by_reader);
+    let computed = filler.tasks().count() as f64;
+    let missed = cache.blocks.map(|it| (1.0 - f64::from(it.kept) / computed).max(0.0));
+    let overflows_to_disk = cache.overflows_to_disk;
+    (size > 0.0).then_some(Cached { size, first, last: first, overflows_to_disk, missed })
+}

@@ -115,6 +115,18 @@ fn a_version_2_model_keeps_its_examples_and_samples() {
 }
 
 #[test]
+fn a_version_3_model_keeps_sparks_slopes_and_a_run_on_spark_gives_them_again() {
+    let text = include_str!("fixtures/formats/model-v3.json");
+    let (scratch, run) =
+        (Scratch::with(&[("model.json", text)]), format!("{FIXTURES}/run-v1-spark"));
+    assert_eq!(scratch.json(&format!("fit {run} {run}"))["spark"]["parts"]["cpu"]["slope"], 1.0);
+    let prediction = scratch.json(&format!("predict {run}/histories --model model.json"));
+    assert!(!prediction["warnings"].to_string().contains("slopes_on_other_engine"));
+    let seconds = |key: &str| prediction["jobs"][0][key].as_f64().unwrap();
+    assert!(seconds("estimate_s") < 0.7 * seconds("measured_s"), "{prediction}");
+}
+
+#[test]
 fn a_version_1_run_keeps_its_selection_its_network_and_its_suites_jobs() {
     let run = format!("{FIXTURES}/run-v1-selected");
     let scratch = Scratch::with(&[]);

@@ -6,11 +6,12 @@ use serde::Serialize;
 
 use super::{Measured, Schedule};
 use crate::stats::{mean, median, quantile, std_dev};
-use crate::trace::{NetworkRates, Outcome, Task, TaskKind};
+use crate::trace::{NetworkRates, Outcome, Stage, Task, TaskKind};
 use crate::units::{Seconds, Share};
 use crate::warning::{Warning, WarningKind};
 
 const ALIKE: f64 = 0.1;
+const SHORTEST_TWIN_S: f64 = 0.25;
 const NOISY: f64 = 0.15;
 const DRIFTING: f64 = 0.15;
 const STOLEN: f64 = 0.05;
@@ -59,17 +60,34 @@ fn unexplained(task: &Task) -> Option<f64> {
     known(((work.phases.total() + work.waited + task.agent.as_ref()?.total()) / wall - 1.0).abs())
 }
 
+/// The later half of a Spark stage's tasks, since the first ones run cold. `None` unless they had
+/// alike inputs, and took long enough to time.
+fn warm_twins(stage: &Stage) -> Option<Vec<f64>> {
+    let later = &stage.tasks[stage.tasks.len() / 2..];
+    let usual = later.first()?.counters.input_records as f64;
+    let time = |task: &Task| {
+        let is_alike = (task.counters.input_records as f64 - usual).abs() <= ALIKE * usual;
+        task.own_time().map(|time| time.0).filter(|&time| is_alike && time >= SHORTEST_TWIN_S)
+    };
+    later.iter().map(time).collect()
+}
+
 impl Quality {
     pub fn of(measured: &Measured) -> Self {
         let run = &measured.directory.run;
         let schedule = Schedule::of(measured.directory);
         let mut twins = BTreeMap::<_, Vec<f64>>::new();
+        let mut spark_twins = Vec::new();
         let mut repeats = BTreeMap::<&str, Vec<f64>>::new();
         for (record, job) in &measured.jobs {
             repeats.entry(&record.name).or_default().push(record.duration_s.0);
             let Some(step) = schedule.step(&record.name) else {
                 continue;
             };
+            if step.is_on_spark() {
+                spark_twins.extend(job.stages.iter().filter_map(warm_twins));
+                continue;
+            }
             let maps = step.files.iter().map(|file| file.records).zip(&step.map_computations);
             let reduces = std::iter::repeat(0).zip(&step.reduce_computations);
             let maps = job.tasks_of(TaskKind::Map).zip(maps);
@@ -92,7 +110,7 @@ impl Quality {
         let elapsed: Seconds = run.jobs.iter().map(|job| job.elapsed_s).sum();
         let attempts = tasks().flat_map(|task| &task.attempts);
         Self {
-            task_noise: pooled_noise(twins.into_values()),
+            task_noise: pooled_noise(twins.into_values().chain(spark_twins)),
             job_noise: pooled_noise(repeats.into_values()),
             drift: known(median(later) / median(earlier) - 1.0),
             reference_noise: pooled_noise([references]),

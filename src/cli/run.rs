@@ -40,7 +40,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct SuiteChoice {
-    /// A suite's file, or one of standard, quick, varied, full, paper and applications
+    /// A suite's file, or one of standard, quick, varied, full, paper, applications, spark-standard and spark-quick
     #[arg(long, value_name = "FILE", default_value = "quick")]
     suite: PathBuf,
     /// How often to run each job [default: the suite's repeats]

@@ -47,7 +47,7 @@ pub fn executors(option: &SizeOption) -> String {
     match option.executors[..] {
         [] => String::new(),
         [Executors { cores, memory_bytes }] if option.spark_settings.resize_executors() => format!(
-            "On {platform}, this needs other executors than the history had: \
+            "On {platform}, this is for other executors than the history had: \
              --conf spark.executor.cores={cores} --conf spark.executor.memory={}m\n",
             memory_bytes.mib()
         ),

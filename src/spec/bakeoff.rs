@@ -53,7 +53,7 @@ pub struct BakeoffFile {
     pub stored: Option<Written<Bytes>>,
     /// Multiplies the workload's data.
     pub scale_data: Option<f64>,
-    /// A suite's file, or standard, quick, varied, full or paper. If left out, that of the runs that exist, else standard.
+    /// A suite's file, or the name of a built-in one. If left out, that of the runs that exist, else the standard one of the workload's engines.
     pub suite: Option<PathBuf>,
     /// On how many fresh clusters to measure each platform.
     #[serde(default = "one")]

@@ -70,6 +70,7 @@ kinds! {
     LikelyOutOfMemory = "likely_out_of_memory", Grave;
     TasksSpill = "tasks_spill", Caution;
     CacheDoesNotFit = "cache_does_not_fit", Caution;
+    OtherExecutors = "other_executors", Caution;
     PartitionsUnused = "partitions_unused", Note;
     UnfinishedJobs = "unfinished_jobs", Caution;
     EstimatedPhases = "estimated_phases", Caution;

@@ -5,6 +5,7 @@
 mod scratch;
 
 mod own_jobs;
+mod spark;
 mod stopping;
 
 use std::collections::BTreeSet;

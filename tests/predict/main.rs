@@ -9,6 +9,7 @@ mod synthetic;
 mod cases;
 mod cost;
 mod experiment;
+mod memory;
 mod model;
 mod night;
 mod recorded;
@@ -16,6 +17,7 @@ mod replay;
 mod size;
 mod spark;
 mod spark_log;
+mod spark_runs;
 mod tailor;
 mod validate;
 

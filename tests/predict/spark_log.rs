@@ -27,6 +27,8 @@ pub struct SparkLog {
     pub pauses: fn(usize) -> i64,
     /// What each task after the first stage's reads from a shuffle.
     pub shuffle_bytes: u64,
+    /// Further metrics of those tasks.
+    pub metrics: Value,
     /// Makes each stage a batch of a stream.
     pub trigger: Option<Trigger>,
 }
@@ -44,6 +46,7 @@ impl SparkLog {
             seats: None,
             pauses: |_| 0,
             shuffle_bytes: 0,
+            metrics: json!({}),
             trigger: None,
         }
     }
@@ -90,7 +93,11 @@ impl SparkLog {
                 let task = json!({"Task ID": serial, "Index": index, "Launch Time": at(start), "Finish Time": at(*free), "Executor ID": executor.to_string(), "Host": self.executors[*executor].0});
                 let shuffle =
                     json!({"Remote Bytes Read": if stage > 0 { self.shuffle_bytes } else { 0 }});
-                let metrics = json!({"Executor Deserialize Time": 5, "Executor Run Time": length * 1000 - 5, "Shuffle Read Metrics": shuffle});
+                let mut metrics = json!({"Executor Deserialize Time": 5, "Executor Run Time": length * 1000 - 5, "Shuffle Read Metrics": shuffle});
+                for (name, value) in self.metrics.as_object().unwrap().iter().filter(|_| stage > 0)
+                {
+                    metrics[name] = value.clone();
+                }
                 events.push(json!({"Event": "SparkListenerTaskEnd", "Stage ID": stage, "Stage Attempt ID": 0, "Task End Reason": {"Reason": "Success"}, "Task Info": task, "Task Metrics": metrics}));
                 serial += 1;
             }

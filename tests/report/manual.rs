@@ -14,7 +14,7 @@ use crate::synthetic::Jhist;
 use crate::{profile, shown};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
-const OFFLINE: [&str; 16] = [
+const OFFLINE: [&str; 17] = [
     "check",
     "compare",
     "completions",
@@ -30,6 +30,7 @@ const OFFLINE: [&str; 16] = [
     "schema",
     "size",
     "tailor",
+    "tune",
     "validate",
 ];
 /// Done, the answer is no, and inconclusive.
@@ -69,6 +70,7 @@ fn desk() -> Scratch {
         ("results/demo/1", "runs"),
         ("results/demo/1/old/histories", "history"),
         ("results/demo/1/old/histories", "mr-history/done/2024/05/31"),
+        ("results/spark-demo/1/old/histories/sort-1", "spark-logs"),
         ("results/demo/5/new", "tonight"),
     ];
     for (from, to) in copies {

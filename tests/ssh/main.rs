@@ -9,6 +9,7 @@ mod scratch;
 mod connecting;
 mod release;
 mod running;
+mod spark;
 mod versions;
 
 use std::fs;

@@ -40,7 +40,7 @@ impl Testbed {
         self.scratch.command(&arguments).stdout(Stdio::piped()).stderr(log).spawn().unwrap()
     }
 
-    fn await_log(&self, name: &str, phrase: &str) {
+    pub fn await_log(&self, name: &str, phrase: &str) {
         eventually(phrase, || {
             let log = self.read(&format!("{name}.log"));
             assert!(!log.contains("error: "), "{log}");
@@ -55,7 +55,7 @@ impl Testbed {
     }
 }
 
-fn running(host: &Host, program: &str) -> Vec<String> {
+pub fn running(host: &Host, program: &str) -> Vec<String> {
     let processes = host.processes().into_iter();
     processes.filter(|(_, command)| command.contains(program)).map(|(id, _)| id).collect()
 }

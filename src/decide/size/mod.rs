@@ -154,7 +154,7 @@ pub fn size_from(learning: &Learning, candidates: &[Request], goal: &Goal) -> Re
     for request in candidates {
         request.check()?;
         request.model.iter().try_for_each(|model| model.check_source(workload))?;
-        let request = &with_suited_executors(learning, request);
+        let (asked, request) = (request.spark, &with_suited_executors(learning, request));
         let mut scenario = match Scenario::new(learning, request, true) {
             Ok(scenario) => scenario,
             Err(refusal) => {
@@ -185,6 +185,9 @@ pub fn size_from(learning: &Learning, candidates: &[Request], goal: &Goal) -> Re
                 let nodes = option.point.nodes;
                 scenario.warnings.extend(warnings::about_size(&scenario, nodes));
                 scenario.warnings.extend(storage::other_replication(&scenario, request, nodes));
+                scenario
+                    .warnings
+                    .extend(other_executors(request.spark).filter(|_| request.spark != asked));
                 sizing.options.push(option);
             }
             Err(out_of_reach) => sizing.out_of_reach.push(out_of_reach),
@@ -324,6 +327,15 @@ fn size_one(scenario: &Scenario, request: &Request, goal: &Goal) -> Result<SizeO
         point,
         curve,
     })
+}
+
+fn other_executors(settings: Settings) -> Option<Warning> {
+    let (cores, heap) = settings.executor_cores.zip(settings.executor_memory)?;
+    let text = format!(
+        "the history's executors do not suit these nodes, so the prediction is for executors with \
+         {cores} core(s) and a heap of {heap}. Give --executor-cores and --executor-memory to choose others"
+    );
+    Some(Warning::new(WarningKind::OtherExecutors, text))
 }
 
 /// Why a job would probably run out of memory on this many nodes, if one would.

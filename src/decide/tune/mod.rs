@@ -105,24 +105,37 @@ pub fn tune(workload: &Workload, request: &Request, goal: &Goal) -> Result<Tunin
     Ok(Tuning { kind: "predicted", deadline: goal.deadline, applications, warnings })
 }
 
-fn tune_one(learning: &Learning, asked: &Request, goal: &Goal) -> Result<(Tuned, Vec<Warning>)> {
+fn tune_one<'r>(
+    learning: &Learning,
+    asked: &Request<'r>,
+    goal: &Goal,
+) -> Result<(Tuned, Vec<Warning>)> {
     let job = &learning.workload.jobs[0];
     let own = Request { model: None, cluster: None, nodes: None, ..*asked };
     let on_asked_nodes = predict_from(learning, asked).map(|found| (*asked, found));
     let (as_today, today) =
         on_asked_nodes.or_else(|_| Ok::<_, Error>((own, predict_from(learning, &own)?)))?;
-    let mut nodes = asked.nodes.unwrap_or(today.nodes);
     let room = Room::of(learning, asked);
-    let search = Search { learning, asked, room: room.as_ref() };
-    let mut best = search.best_on(nodes);
+    let best_on =
+        |asked: &Request<'r>, nodes| Search { learning, asked, room: room.as_ref() }.best_on(nodes);
+    let mut best = best_on(asked, asked.nodes.unwrap_or(today.nodes));
     let mut meets_deadline = None;
     if goal.deadline.is_some() {
-        let filling = Request { nodes: None, executors: None, ..best };
-        let fewest =
-            size_from(learning, &[filling], goal)?.options.first().map(|it| it.point.nodes);
-        meets_deadline = Some(fewest.is_some());
-        nodes = fewest.unwrap_or(nodes);
-        best = Request { nodes: Some(nodes), ..filling };
+        let on_fewest_nodes = |settings: Request<'r>| -> Result<Option<Request<'r>>> {
+            let filling = Request { nodes: None, executors: None, ..settings };
+            let fewest = size_from(learning, &[filling], goal)?.options.into_iter().next();
+            Ok(fewest.map(|it| Request {
+                nodes: Some(it.point.nodes),
+                spark: it.spark_settings,
+                ..filling
+            }))
+        };
+        let first = on_fewest_nodes(best)?;
+        // Another number of nodes calls for other partitions, with which fewer nodes may do.
+        let nodes = first.and_then(|it| it.nodes).unwrap_or(goal.max_nodes);
+        let second = on_fewest_nodes(best_on(&Request { nodes: Some(nodes), ..*asked }, nodes))?;
+        let found = second.into_iter().chain(first).min_by_key(|it| it.nodes);
+        (best, meets_deadline) = (found.unwrap_or(best), Some(found.is_some()));
     }
     let tuned = predict_from(learning, &best)?;
     let trial =

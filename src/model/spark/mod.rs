@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::samples::matches;
-use crate::trace::{Job, Phase, Stage, Task, Work};
+use crate::trace::{Job, Phase, PhaseTimes, Stage, Task, Work};
 use crate::units::Seconds;
 pub use fit::SparkRun;
 pub(super) use fit::fit;
@@ -114,13 +114,36 @@ impl Slopes {
 
     /// The task as it would run on the target.
     pub fn work(&self, stage: &Stage, task: &Task) -> Option<Work> {
-        let (mut work, parts) = (task.work?, parts::of_task(stage, task)?);
-        work.overhead = work.overhead * self.of(SparkPart::Deserialising);
-        work.phases[Phase::Shuffle] =
-            work.phases[Phase::Shuffle] * self.of(SparkPart::ShuffleFetch);
-        work.phases[Phase::Spill] = work.phases[Phase::Spill] * self.of(SparkPart::ShuffleWrite);
-        work.phases[Phase::Map] = Seconds::ZERO;
-        work.phases[Phase::Map] = (self.apply(&parts) - work.own_time()).max(Seconds::ZERO);
-        Some(work)
+        let (work, parts) = (task.work?, parts::of_task(stage, task)?);
+        let overhead = work.overhead * self.of(SparkPart::Deserialising);
+        let fetching = work.phases[Phase::Shuffle] * self.of(SparkPart::ShuffleFetch);
+        let writing = work.phases[Phase::Spill] * self.of(SparkPart::ShuffleWrite);
+        let running = (self.apply(&parts) - overhead - fetching - writing).max(Seconds::ZERO);
+        let factor = running / parts::running(&work).max(Seconds(1e-9));
+        let phases = PhaseTimes::from_fn(|phase| match phase {
+            Phase::Shuffle => fetching,
+            Phase::Spill => writing,
+            _ => work.phases[phase] * factor,
+        });
+        Some(Work { phases, overhead, ..work })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trace::{Counters, PhaseOrigin, TaskKind};
+
+    #[test]
+    fn cpu_time_counts_whichever_phases_it_was_estimated_to_be_in() {
+        let mut work = Work { overhead: Seconds(1.0), ..Work::idle(PhaseOrigin::Mapped) };
+        for (phase, time) in [(Phase::Shuffle, 2.0), (Phase::Reduce, 6.0), (Phase::Write, 4.0)] {
+            work.phases[phase] = Seconds(time);
+        }
+        let counters = Counters { cpu: Seconds(8.0), ..Counters::default() };
+        let task = Task { index: 0, attempts: Vec::new(), work: Some(work), counters, agent: None };
+        let stage = Stage::new(TaskKind::General, Vec::new(), Vec::new());
+        let slopes = Slopes(SparkPart::ALL.map(|it| if it == SparkPart::Cpu { 0.5 } else { 1.0 }));
+        assert_eq!(slopes.work(&stage, &task).unwrap().own_time(), Seconds(9.0));
     }
 }

@@ -72,11 +72,17 @@ impl SparkPart {
     }
 }
 
+/// A task's run time apart from its shuffles. The phases that this is divided among are estimates.
+pub(super) fn running(work: &Work) -> Seconds {
+    let shuffles = work.phases[Phase::Shuffle] + work.phases[Phase::Spill];
+    (work.phases.total() - shuffles).max(Seconds::ZERO)
+}
+
 /// `None` for a task that did not succeed.
 pub fn of_task(stage: &Stage, task: &Task) -> Option<PartTimes> {
     use SparkPart::*;
     let (work, counters) = (task.work?, &task.counters);
-    let running = work.phases[Phase::Map];
+    let running = running(&work);
     let collecting = counters.gc.min(running);
     // Writing a shuffle keeps the processor busy too, and a log from before Spark 2.1 has no CPU.
     let cpu = match counters.cpu.0 > 0.0 {

@@ -8,8 +8,9 @@ use crate::sim::{StagePlan, WarmUp};
 use crate::trace::Task;
 use crate::units::Seconds;
 
-/// Fewer tasks than this do not show what a warm task takes, or a cold one.
-const FEWEST_ALIKE: usize = 3;
+/// Fewer tasks than these do not show what a cold task takes, or a warm one. Cold ones vary more.
+const FEWEST_COLD: usize = 3;
+const FEWEST_WARM: usize = 2;
 /// First tasks that take this much longer, beyond the time that they spent being deserialised, had
 /// more to do. A judgement: first tasks in the real logs at hand take up to 10 s more.
 const LONGEST_WARM_UP: f64 = 15.0;
@@ -77,7 +78,7 @@ fn without_stragglers(
         each.clone().flat_map(|(extra, count)| std::iter::repeat_n(*extra, count)).flatten(),
     );
     each.map(|(extra, count)| {
-        Some(if count < FEWEST_ALIKE { (*extra)?.min(usual?) } else { (*extra)? })
+        Some(if count < FEWEST_COLD { (*extra)?.min(usual?) } else { (*extra)? })
     })
     .collect()
 }
@@ -133,7 +134,7 @@ fn extra(
         all.filter(move |it| *it.1 == wanted).map(|((task, plan), _)| (task, plan.demand.work.0))
     };
     let cold_overhead = typical(those(warmth).map(|(task, _)| overhead(task)))?;
-    if those(Warmth::Warm).count() < FEWEST_ALIKE {
+    if those(Warmth::Warm).count() < FEWEST_WARM {
         // Only the time to deserialise can then be compared, with that of other stages.
         let usual = usual_overhead.filter(|_| warmth == Warmth::NewContainer);
         return Some(usual.map_or(0.0, |usual| (cold_overhead - usual).max(0.0)));

@@ -23,6 +23,7 @@ pub fn application(container: Resources, cores: u32, works: &[&[f64]]) -> JobPla
         ..stage(TaskKind::General, container, works)
     };
     let group = ExecutorGroup {
+        heap: Default::default(),
         cores,
         most: 1,
         places: vec![Place { cores, terms: vec![Term::default()] }],
@@ -31,6 +32,9 @@ pub fn application(container: Resources, cores: u32, works: &[&[f64]]) -> JobPla
         seen_on_a_node: None,
     };
     let application = Application {
+        is_resized: false,
+        memory: Default::default(),
+        warm_overhead: Seconds::ZERO,
         groups: vec![group],
         stages: vec![TaskSet::default(); works.len()],
         pools: vec![Pool::default()],

@@ -64,6 +64,7 @@ fn java(directory: &Path) -> Command {
     command.args(LIGHT_JVM.split(' ')).args([OPEN, "-Xmx1g"]).current_dir(directory);
     command.arg(format!("-Djava.io.tmpdir={}", directory.display()));
     let program = which::which("java").unwrap().canonicalize().unwrap();
+    command.env("SPARK_LOCAL_IP", "127.0.0.1").env_remove("SPARK_HOME");
     command.env("JAVA_HOME", program.ancestors().nth(2).unwrap());
     let log = File::options().append(true).create(true).open(directory.join("log"));
     command.stderr(log.unwrap());

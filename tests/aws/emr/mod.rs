@@ -13,6 +13,7 @@ mod leases;
 mod logs;
 mod reruns;
 mod setup;
+mod spark;
 mod whole_path;
 
 use std::fs;

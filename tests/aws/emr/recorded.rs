@@ -40,7 +40,7 @@ pub fn answer(directory: &str, request: &str) -> Written {
 pub fn keep_if_new(request: &str, written: &Written) {
     let directory = recording(request);
     // The faults are tried on the suite's benchmarks alone.
-    if directory.exists() || property(request, "bakeoff.job") == "streaming" {
+    if directory.exists() || ["streaming", "spark"].contains(&&*property(request, "bakeoff.job")) {
         return;
     }
     fs::create_dir_all(&directory).unwrap();

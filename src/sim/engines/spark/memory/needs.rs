@@ -11,7 +11,7 @@ use crate::trace::{Counters, Job, Status};
 
 // All are judgements.
 /// A peak of fewer pages than this is mostly the rounding up to a page.
-const TELLING_PAGES: f64 = 2.5;
+const TELLING_PAGES: f64 = 2.0;
 /// How much more than its peak suggests a task may need: its arrays grow by doubling.
 const PEAK_DOUBT: f64 = 1.25;
 /// How much larger rows may be in memory than in a compressed shuffle.
@@ -134,7 +134,10 @@ fn held(stage: &LearntStage, page: f64, is_measured: bool) -> (f64, f64) {
     }
     let rows = if shuffled > 0.0 { sum(stage, |it| it.input_records as f64) } else { 0.0 };
     let least = shuffled + rows * POINTER_BYTES;
-    (least.min(peak), (least * EXPANSION).min(peak))
+    // A task takes another page only when one is full, however well its rows compress.
+    let filled = sum(stage, |it| (it.peak_memory.0 as f64 - page).max(0.0));
+    let likely = least.max(filled).min(peak);
+    (likely, (likely * EXPANSION).min(peak))
 }
 
 /// Moves a need until the rules have the stage spill if it did, and not if it did not.

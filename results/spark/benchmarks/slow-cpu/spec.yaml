@@ -1,0 +1,16 @@
+version: 1
+name: slow-cpu
+provider: local
+workers: 1
+slots: 2
+storage: hdfs
+jvm:
+  options:
+  - -Xverify:none
+  - -XX:TieredStopAtLevel=1
+  - -XX:+UseSerialGC
+  - -XX:-Inline
+local:
+  cpus:
+  - 0
+  - 1

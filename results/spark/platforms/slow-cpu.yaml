@@ -1,0 +1,7 @@
+# Slower code, since the JVM may not inline.
+version: 1
+provider: local
+slots: 2
+local: { cpus: [0, 1] }
+jvm:
+  options: [-Xverify:none, -XX:TieredStopAtLevel=1, -XX:+UseSerialGC, -XX:-Inline]

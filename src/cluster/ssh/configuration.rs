@@ -117,6 +117,7 @@ impl Configuration<'_> {
             ("bakeoff.spark.set.spark.driver.host", master.to_owned()),
             ("dfs.datanode.hostname", address.to_owned()),
             ("hadoop.tmp.dir", format!("{ours}/tmp")),
+            ("yarn.node-attribute.fs-store.root-dir", format!("file:{ours}/attributes")),
             ("dfs.namenode.name.dir", format!("file:{ours}/names")),
             ("dfs.namenode.edits.dir", format!("file:{ours}/names")),
             ("dfs.namenode.shared.edits.dir", String::new()),

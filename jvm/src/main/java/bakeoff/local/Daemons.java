@@ -85,6 +85,8 @@ public final class Daemons {
     settings.set("dfs.datanode.hostname", "127.0.0.1");
     settings.set("fs.defaultFS", "hdfs://" + ANY_PORT);
     settings.set("hadoop.tmp.dir", new File(directory, "tmp").getPath());
+    // By default, all of a user's clusters keep these in one place under /tmp.
+    settings.set("yarn.node-attribute.fs-store.root-dir", "file:${hadoop.tmp.dir}/attributes");
     settings.set("dfs.namenode.name.dir", new File(directory, "names").toURI().toString());
     settings.set("dfs.namenode.edits.dir", settings.get("dfs.namenode.name.dir"));
   }

@@ -207,6 +207,12 @@ impl<'a> Scenario<'a> {
             let mut containers =
                 plan.stages.iter().map(|stage| stage.container).chain([plan.master]);
             if let Some(container) = containers.find(|container| !node.holds(*container)) {
+                if self.platform.is_none() && plan.engine.spark().is_some_and(|it| it.is_resized) {
+                    let cause = "such an executor is larger than all that the history's executors \
+                                 used of a node, and nothing says that the nodes have more";
+                    let remedy = "describe the nodes with --cluster, or lower --executor-cores";
+                    return Err(Error::input(cause).at(entry.label()).remedy(remedy));
+                }
                 return Err(
                     too_large(entry.job, container, node, custom_resources).at(entry.label())
                 );

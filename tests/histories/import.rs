@@ -77,7 +77,8 @@ fn version_2_keeps_each_reduces_keys() {
     let desk = Desk::with("w", stored.clone());
     desk.run("import w -o again").says(0, &[]);
     let tasks = |text: &str| text.lines().skip(2).map(str::to_owned).collect::<Vec<_>>();
-    assert_eq!(tasks(&desk.text("again")), tasks(&stored));
+    // Version 3 has two more counters, which are 0 outside Spark.
+    assert_eq!(tasks(&desk.text("again").replace(",0,0],[", "],[")), tasks(&stored));
     assert!(stored.lines().last().unwrap().contains(",60045],"));
 }
 

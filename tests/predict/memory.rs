@@ -48,7 +48,7 @@ fn tasks_spill_once_their_part_of_the_pool_is_too_small_and_that_takes_time() {
         (" --executor-memory 2g", true),
         (" --executor-memory 2g --shuffle-partitions 32", false),
         (" --executor-memory 2g --executor-cores 2", false),
-        (" --executor-cores 8", true),
+        (" --executor-cores 8 --cluster wide.yaml --nodes 1 --executors 1", true),
         (" --scale-data 2", true),
     ] {
         assert_eq!(memory(&scratch, &format!("app.log{flags}"))["spills"], spills, "{flags}");
@@ -74,11 +74,18 @@ fn a_history_that_spilled_keeps_its_time_and_gains_from_more_memory() {
 fn size_refuses_what_would_run_out_of_memory() {
     // Its tasks hold nothing of Spark's pool, and collect garbage for 40% of their time.
     let scratch = with(&SparkLog { metrics: json!({"JVM GC Time": 4000}), ..sorting() });
-    let question = "app.log --scale-data 4 --deadline 1h";
-    assert!(warns(&scratch.json("predict app.log --scale-data 4"), "likely_out_of_memory"));
+    let fails_on = |nodes: u64| {
+        let prediction = scratch.json(&format!("predict app.log --scale-data 4 --nodes {nodes}"));
+        warns(&prediction, "likely_out_of_memory")
+    };
+    // On enough nodes, each task has more of an executor to itself.
+    let sizing = scratch.json("size app.log --scale-data 4 --deadline 1h");
+    let nodes = sizing["options"][0]["nodes"].as_u64().unwrap();
+    assert!(fails_on(nodes - 1) && !fails_on(nodes), "{nodes}");
+    let question = "app.log --scale-data 16 --deadline 1h";
     scratch.fails(&format!("size {question}"), 3, &[]);
     assert!(printed(&scratch, &format!("size {question}")).contains("run out of memory"));
-    let sizing = scratch.json(&format!("size {question} --shuffle-partitions 64"));
+    let sizing = scratch.json(&format!("size {question} --shuffle-partitions 256"));
     assert_eq!(sizing["options"][0]["nodes"], 1);
 }
 
@@ -142,6 +149,7 @@ fn executors_that_leave_cores_idle_or_do_not_fit_are_replaced() {
 fn settings_that_cannot_apply_are_refused_or_named() {
     let scratch = with(&SparkLog::with(&[]));
     scratch.fails("predict app.log --executor-memory 100m", 2, &["450"]);
+    scratch.fails("predict app.log --executor-cores 8", 2, &["describe the nodes with --cluster"]);
     scratch.fails("predict app.log --executor-cores 0", 2, &["cores"]);
     assert!(warns(&scratch.json("predict app.log --shuffle-partitions 9"), "partitions_unused"));
     let on_mapreduce = "$REPO/results/demo/1/old/histories";

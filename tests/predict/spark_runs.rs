@@ -49,17 +49,9 @@ fn spark_runs_are_compared_checked_and_reported() {
     let comparison = scratch.json(&format!("compare {DEMO}/old {DEMO}/new"));
     assert_eq!(comparison["platforms"][0]["platform"], "new");
     assert!(number(&comparison["platforms"][0]["speed"]["low"]) > 1.4, "{comparison}");
-    scratch.fails(
-        &format!("check {BOTH}/slow-cpu/profile.csv --baseline {BOTH}/fast/profile.csv"),
-        3,
-        &[],
-    );
-    let earlier = "$REPO/results/spark-demo/2/new $REPO/results/spark-demo/3/new";
-    assert_ne!(
-        printed(&scratch, &format!("check {DEMO}/new --baseline {earlier} --json"))
-            .find("\"verdict\""),
-        None
-    );
+    let nights = [1, 2, 3].map(|n| format!("$REPO/results/spark-demo/{n}/new/profile.csv"));
+    let slower = format!("check {DEMO}/old/profile.csv --baseline {}", nights.join(" "));
+    scratch.fails(&slower, 3, &[]);
     scratch.json(&format!("report {DEMO} -o page.html"));
     let page = fs::read_to_string(scratch.path("page.html")).unwrap();
     assert!(

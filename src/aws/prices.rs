@@ -44,6 +44,7 @@ pub fn fetch(region: &str, known: &PriceList) -> Result<Vec<Offer>> {
         let number =
             |key| attribute(product, key)?.split(' ').next()?.replace(',', "").parse::<f64>().ok();
         let offer = Offer {
+            ebs_baseline_mb_per_s: None,
             instance_type: name.to_owned(),
             vcpus: number("vcpu").map(|count| count as u32).or(hardware.vcpus),
             memory_gib: number("memory").or(hardware.memory_gib),

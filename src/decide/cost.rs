@@ -200,9 +200,7 @@ impl Cost {
                 stated(price.ebs_per_gb_month).or(listed(worker, |it| it.ebs_usd_per_gb_month));
             self.add("EBS", monthly.map(|each| each * volume / HOURS_A_MONTH), &refresh);
         }
-        if worker.is_some_and(|offer| {
-            matches!(offer.burstable.as_deref(), Some("yes" | "true" | "y" | "1"))
-        }) {
+        if worker.is_some_and(Offer::is_burstable) {
             self.notes.push("this type is burstable: under steady load it slows down, or its CPU credits cost extra".to_owned());
         }
     }

@@ -25,6 +25,9 @@ pub struct Offer {
     pub memory_gib: Option<f64>,
     pub local_disk_gb: Option<f64>,
     pub network_baseline_gbps: Option<f64>,
+    /// Only the built-in file has it.
+    #[serde(skip)]
+    pub ebs_baseline_mb_per_s: Option<f64>,
     pub burstable: Option<String>,
     pub usd_per_hour: Option<f64>,
     pub spot_usd_per_hour: Option<f64>,
@@ -33,6 +36,12 @@ pub struct Offer {
     pub region: Option<String>,
     pub date: Option<String>,
     pub format_version: u32,
+}
+
+impl Offer {
+    pub fn is_burstable(&self) -> bool {
+        matches!(self.burstable.as_deref(), Some("yes" | "true" | "y" | "1"))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -121,6 +130,7 @@ fn offer(row: &Row) -> Result<Offer> {
         memory_gib: positive("memory_gib")?,
         local_disk_gb: amount("local_disk_gb")?,
         network_baseline_gbps: positive("network_baseline_gbps")?,
+        ebs_baseline_mb_per_s: positive("ebs_baseline_mb_per_s")?,
         burstable: text("burstable").map(str::to_lowercase),
         usd_per_hour: positive("usd_per_hour")?,
         spot_usd_per_hour: positive("spot_usd_per_hour")?,

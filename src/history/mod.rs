@@ -11,6 +11,7 @@ mod mapreduce;
 pub mod phases;
 pub mod profile_csv;
 mod rumen;
+pub mod run_times;
 pub mod settings;
 pub mod spark;
 pub mod summary;

@@ -1,6 +1,7 @@
 //! Statistics. Knows nothing of Hadoop.
 
 pub mod bootstrap;
+pub mod gaussian;
 pub mod irls;
 pub mod kmeans;
 pub mod proportional;

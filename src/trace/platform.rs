@@ -83,6 +83,17 @@ impl Platform {
     }
 }
 
+/// Such as `m5.xlarge`, and also a slip such as `m5.xlareg`, but not `m5.yaml`.
+pub fn looks_like_instance_type(text: &str) -> bool {
+    let is_word = |part: &str| {
+        (1..=12).contains(&part.len()) && part.chars().all(|it| it.is_ascii_alphanumeric() || it == '-')
+    };
+    text.split_once('.').is_some_and(|(family, size)| {
+        let is_file = ["yaml", "yml", "json"].iter().any(|it| size.eq_ignore_ascii_case(it));
+        is_word(family) && is_word(size) && family.contains(|it: char| it.is_ascii_digit()) && !is_file
+    })
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ProviderKind {

@@ -70,6 +70,8 @@ kinds! {
     LikelyOutOfMemory = "likely_out_of_memory", Grave;
     TasksSpill = "tasks_spill", Caution;
     CacheDoesNotFit = "cache_does_not_fit", Caution;
+    OtherArchitecture = "other_architecture", Caution;
+    UnscoredType = "unscored_type", Caution;
     OtherExecutors = "other_executors", Caution;
     PartitionsUnused = "partitions_unused", Note;
     UnfinishedJobs = "unfinished_jobs", Caution;

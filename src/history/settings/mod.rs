@@ -12,6 +12,7 @@ use quick_xml::events::Event;
 use rustc_hash::FxHashMap;
 
 use crate::history::limits;
+use crate::trace::looks_like_instance_type;
 
 pub use containers::apply;
 
@@ -19,6 +20,9 @@ pub type Settings = BTreeMap<String, String>;
 
 /// Present in the jobs of a run.
 pub const SUBMITTED_BY_BAKEOFF: &str = "bakeoff.job";
+
+/// The workers' EC2 instance type, which Databricks and Kubernetes put in Spark's logs.
+pub const INSTANCE_TYPE: &str = "node.instance_type";
 
 /// Each line holds a current name, then the names that it replaced.
 const KEPT: &str = include_str!("kept.txt");
@@ -39,7 +43,8 @@ pub fn keep(settings: &mut Settings, key: &str, value: &str) {
     let value = if current == SUBMITTED_BY_BAKEOFF { "true" } else { value };
     // The address of a cluster manager names a host; only its kind is of use.
     let value = if current == "spark.master" { spark::manager_named(value) } else { value };
-    if is_harmless(value) && (current == key || !settings.contains_key(current)) {
+    let is_kept = if current == INSTANCE_TYPE { looks_like_instance_type(value) } else { is_harmless(value) };
+    if is_kept && (current == key || !settings.contains_key(current)) {
         settings.insert(current.to_owned(), value.to_owned());
     }
 }

@@ -1,0 +1,31 @@
+//! The nodes that `--cluster` names: those of a spec, or an EC2 instance type.
+
+use std::path::Path;
+
+use crate::decide::instance_types::InstanceType;
+use crate::decide::prices::PriceList;
+use crate::error::Result;
+use crate::spec::ClusterSpec;
+use crate::trace::{Platform, looks_like_instance_type};
+
+pub struct Nodes {
+    pub platform: Platform,
+    /// Only a spec says how many there are.
+    pub workers: Option<u32>,
+}
+
+impl Nodes {
+    pub fn named(name: &Path, prices: Option<&PriceList>) -> Result<Self> {
+        match name.to_str().filter(|text| looks_like_instance_type(text) && !name.is_file()) {
+            Some(text) => Ok(Self { platform: InstanceType::named(text, prices)?.platform(), workers: None }),
+            None => {
+                let spec = ClusterSpec::load(name)?;
+                Ok(Self { platform: spec.platform(), workers: Some(spec.workers) })
+            }
+        }
+    }
+
+    pub fn if_named(name: Option<&Path>, prices: Option<&PriceList>) -> Result<Option<Self>> {
+        name.map(|name| Self::named(name, prices)).transpose()
+    }
+}

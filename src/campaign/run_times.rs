@@ -1,0 +1,59 @@
+//! Loads the run times and the clusters that a shortlist is about.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crate::decide::instance_types::{InstanceType, matching};
+use crate::decide::prices::PriceList;
+use crate::decide::shortlist::{Field, Node, TimedJob};
+use crate::error::{Error, Result};
+use crate::history::{Filter, run_times};
+
+/// Takes the tables of run times out of `paths`.
+pub fn take_tables(paths: &mut Vec<PathBuf>) -> Vec<PathBuf> {
+    paths.extract_if(.., |path| run_times::is_table(path)).collect()
+}
+
+/// Looks each name up once, however many rows have it.
+fn finder(prices: Option<&PriceList>) -> impl FnMut(&str) -> Result<Node> {
+    let mut known = BTreeMap::<String, Node>::new();
+    move |name| {
+        if !known.contains_key(name) {
+            known.insert(name.to_owned(), Node::new(InstanceType::named(name, prices)?));
+        }
+        Ok(known[name].clone())
+    }
+}
+
+pub fn load(tables: &[PathBuf], filter: &Filter, prices: Option<&PriceList>) -> Result<Vec<TimedJob>> {
+    let mut jobs = run_times::read(tables, &mut finder(prices))?;
+    let Some(first) = jobs.first().map(|job| job.name.clone()) else { return Ok(jobs) };
+    jobs.retain(|job| filter.admits_name(&job.name));
+    if jobs.is_empty() {
+        return Err(Error::input("none of its jobs matches --name")
+            .in_file(&tables[0])
+            .remedy(format!("give the name of one, such as `{first}`")));
+    }
+    Ok(jobs)
+}
+
+/// Without patterns, the types that the work `ran_on` are considered beside the usual ones.
+pub fn field(
+    patterns: &[String],
+    candidates: Option<&Path>,
+    ran_on: impl Iterator<Item = Node>,
+    prices: Option<&PriceList>,
+) -> Result<Field> {
+    if let Some(path) = candidates {
+        return run_times::read_candidates(path, &mut finder(prices)).map(Field::Candidates);
+    }
+    let types = matching(patterns, prices)?.into_iter().map(Node::new);
+    let types = types.chain(ran_on.filter(|_| patterns.is_empty()));
+    let mut by_name = BTreeMap::new();
+    for node in types {
+        if !by_name.contains_key(&node.name) {
+            by_name.insert(node.name.clone(), node);
+        }
+    }
+    Ok(Field::Types(by_name.into_values().collect()))
+}

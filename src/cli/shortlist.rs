@@ -1,0 +1,102 @@
+use std::path::PathBuf;
+
+use super::predict::question::{Loaded, Question};
+use super::size::{CONFIDENCE, MAX_NODES};
+use super::{Ending, Output};
+use crate::campaign::run_times;
+use crate::decide::instance_types::ran_on;
+use crate::decide::shortlist::{Goal, Node, Shortlist, Subject, shortlist};
+use crate::decide::size;
+use crate::error::{Error, Result};
+use crate::units::Seconds;
+use crate::{report, store};
+
+pub(super) const RUNS_A_MONTH: f64 = 30.0;
+
+/// Rank EC2 instance types and sizes without renting any, and name the next one to try
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bakeoff shortlist spark-logs/ --from m5.xlarge --deadline 2h
+  bakeoff shortlist run-times.csv --types 'm7g.*,r7g.*' --deadline 20min
+
+Exits with 3 if every option is likely to miss the deadline.")]
+#[command(mut_arg("paths", |paths| paths.help(
+    "Histories or workload files, a table of run times, or both"
+)))]
+pub struct Args {
+    /// When the whole workload must be done [default: none, and clusters keep today's vCPUs]
+    #[arg(long, value_name = "T")]
+    deadline: Option<Seconds>,
+    /// How sure to be of meeting it, as a fraction
+    #[arg(long, value_name = "P", default_value_t = CONFIDENCE)]
+    confidence: f64,
+    #[command(flatten)]
+    choices: Choices,
+    /// A model from the histories' instance type to another; may be repeated
+    #[arg(long)]
+    model: Vec<PathBuf>,
+    /// The largest cluster to consider
+    #[arg(long, value_name = "N", default_value_t = MAX_NODES)]
+    max_nodes: u32,
+    #[command(flatten)]
+    question: Question,
+}
+
+#[derive(clap::Args)]
+pub struct Choices {
+    /// Shortlist only these instance types, such as 'm7g.*,r*.xlarge' [default: EMR's current ones]
+    #[arg(long, value_name = "GLOB", value_delimiter = ',')]
+    types: Vec<String>,
+    /// Shortlist exactly the clusters in this CSV of instance_type, nodes and, if you like, usd_per_hour
+    #[arg(long, value_name = "FILE", conflicts_with = "types")]
+    candidates: Option<PathBuf>,
+    /// How often the workload runs, which decides whether a trial pays for itself
+    #[arg(long, value_name = "N", default_value_t = RUNS_A_MONTH)]
+    runs_a_month: f64,
+}
+
+impl Choices {
+    pub fn are_given(&self) -> bool {
+        !self.types.is_empty() || self.candidates.is_some() || self.runs_a_month != RUNS_A_MONTH
+    }
+
+    pub fn shortlist(
+        &self,
+        question: &Question,
+        loaded: &Loaded,
+        (tables, models): (&[PathBuf], &[PathBuf]),
+        goal: &size::Goal,
+    ) -> Result<Shortlist> {
+        let (prices, filter) = (loaded.prices.as_ref(), question.filter());
+        let workload = Some(&loaded.workload).filter(|workload| !workload.jobs.is_empty());
+        if workload.is_none() && (tables.is_empty() || filter.needs_histories()) {
+            return Err(Error::input("this question needs histories")
+                .remedy("name them, or name a table of run times and choose its jobs by --name alone"));
+        }
+        if goal.each_job || goal.stored.is_some() {
+            return Err(Error::input("a shortlist takes neither --each-job nor --stored")
+                .remedy("give them to `bakeoff size --cluster TYPE`, for the type that you choose"));
+        }
+        let jobs = run_times::load(tables, &filter, prices)?;
+        let models = models.iter().map(|path| store::model::load(path)).collect::<Result<Vec<_>>>()?;
+        let tried = jobs.iter().flat_map(|job| &job.runs).map(|run| run.cluster.node.clone());
+        let own = workload.and_then(|workload| ran_on(workload, prices)).map(Node::new);
+        let field = run_times::field(&self.types, self.candidates.as_deref(), tried.chain(own), prices)?;
+        let size::Goal { deadline, confidence, max_nodes, .. } = *goal;
+        let subject = Subject { workload, jobs: &jobs, models: &models, request: question.request(loaded) };
+        shortlist(&subject, &field, &Goal { deadline, confidence, max_nodes, runs_a_month: self.runs_a_month })
+    }
+}
+
+impl Args {
+    pub(super) fn execute(mut self, output: &Output) -> Result<Ending> {
+        let Self { deadline, confidence, max_nodes, .. } = self;
+        let goal = size::Goal { deadline, confidence, max_nodes, each_job: false, stored: None, max_cost: None };
+        let tables = run_times::take_tables(self.question.paths());
+        let loaded = self.question.load(output)?;
+        let found = self.choices.shortlist(&self.question, &loaded, (&tables, &self.model), &goal)?;
+        output.result(&found, || report::shortlist::text(&found))?;
+        output.warn(&found.warnings);
+        Ok(if found.is_out_of_reach() { Ending::No } else { Ending::Done })
+    }
+}

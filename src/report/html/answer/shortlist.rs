@@ -1,0 +1,26 @@
+//! The answer of a shortlist.
+
+use super::{Answer, Tile, sentences};
+use crate::campaign::dossier::Dossier;
+use crate::decide::shortlist::Basis;
+use crate::report::html::chart::Basis::{Measured, Predicted};
+use crate::report::shortlist::{bases, executors, headline, interval, next_step};
+use crate::report::text::or_unknown;
+
+pub fn for_shortlist(dossier: &Dossier) -> Option<Answer> {
+    let shortlist = dossier.shortlist.as_ref()?;
+    let best = shortlist.options.first()?;
+    let basis = if best.basis == Basis::Measured { Measured } else { Predicted };
+    let reason = shortlist.reason.as_deref().unwrap_or_default();
+    let settings = executors(best).unwrap_or_default();
+    Some(Answer {
+        topic: "shortlist",
+        sentence: headline(shortlist),
+        confidence: sentences([&bases(&[best]), reason, &next_step(shortlist)]),
+        tiles: vec![
+            Tile::new("Cluster", format!("{} × {}", best.nodes, best.instance_type), settings, None),
+            Tile::new("Time", or_unknown(best.estimate_s), format!("90% interval:\n{}", interval(best)), basis),
+            Tile::new("Cost a run", or_unknown(best.cost_usd), "", Predicted),
+        ],
+    })
+}

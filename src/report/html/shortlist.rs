@@ -1,0 +1,90 @@
+//! Every option of a shortlist, by its cost and its time.
+
+use maud::{Markup, html};
+
+use super::chart::Basis::{Measured, Predicted};
+use super::chart::{Axis, Chart, GREY, Ink, Key, Unit};
+use super::round_time;
+use super::table::Table;
+use crate::campaign::dossier::Dossier;
+use crate::decide::shortlist::{Basis, Shortlist, ShortlistOption};
+use crate::report::shortlist::{bases, chance, cluster, interval, jobs, prices};
+
+pub fn section(dossier: &Dossier) -> Markup {
+    let Some(shortlist) = &dossier.shortlist else { return html! {} };
+    let options = &shortlist.options;
+    let of_kind = |is_measured: bool| {
+        Vec::from_iter(options.iter().filter(|it| (it.basis == Basis::Measured) == is_measured))
+    };
+    html! {
+        p {
+            "Each point is one cluster, and the best is the large one, with a line for its 90% interval. "
+            (bases(&Vec::from_iter(options))) " " (jobs(shortlist)) " " (prices(shortlist))
+        }
+        div.charts { (chart(shortlist)) }
+        (table("Clusters that the job ran on, best first", &of_kind(true), Measured, shortlist))
+        (table("Clusters that were predicted, best first", &of_kind(false), Predicted, shortlist))
+    }
+}
+
+fn ink(option: &ShortlistOption) -> (Ink, &'static str) {
+    match (option.basis, option.meets_deadline) {
+        (Basis::Measured, _) => (Ink::series(1, Measured), "measured"),
+        (_, false) => (Ink::new(GREY, Predicted), "may fail or be late"),
+        (Basis::Modelled, _) => (Ink::series(2, Predicted), "modelled"),
+        (Basis::Assumed, _) => (Ink::series(0, Predicted), "assumed"),
+    }
+}
+
+fn chart(shortlist: &Shortlist) -> Markup {
+    let place = |it: &ShortlistOption| Some((it.estimate_s?.0, it.cost_usd?.0));
+    let points = Vec::from_iter(shortlist.options.iter().filter_map(|it| Some((it, place(it)?))));
+    let best = &shortlist.options[0];
+    let Some((ends, (_, cost))) = best.low_s.zip(best.high_s).zip(place(best)) else { return html! {} };
+    let times = points.iter().map(|it| it.1.0).chain([ends.0.0, ends.1.0]);
+    let mut chart = Chart::of_height(
+        Axis::log("time", Unit::Seconds, times.chain(shortlist.deadline.map(|it| it.0))),
+        Axis::log("cost a run", Unit::Usd, points.iter().map(|it| it.1.1)),
+        260.0,
+    );
+    let mut keys = Vec::new();
+    // The best are drawn last, so that nothing hides them.
+    for (rank, (option, point)) in points.iter().enumerate().rev() {
+        let (ink, name) = ink(option);
+        let (time, cost) = (Unit::Seconds.show(point.0), Unit::Usd.show(point.1));
+        let tip = format!(
+            "{}, {}: {time} for {cost}; 90% interval {}",
+            cluster(option),
+            option.basis.name(),
+            interval(option)
+        );
+        chart.dot(*point, if rank == 0 { 5.5 } else { 2.2 }, ink, &tip);
+        if !keys.contains(&name) {
+            keys.push(name);
+            chart.key(Key::Dot, ink, name);
+        }
+    }
+    chart.line([(ends.0.0, cost), (ends.1.0, cost)], Ink::new(ink(best).0.colour, Predicted));
+    if let Some(deadline) = shortlist.deadline {
+        chart.moment(deadline.0, &format!("deadline {}", round_time(deadline)));
+    }
+    let has_measured = points.iter().any(|it| it.0.basis == Basis::Measured);
+    chart.figure("Cost against time", &[Measured, Predicted][usize::from(!has_measured)..])
+}
+
+fn table(
+    title: &str,
+    options: &[&ShortlistOption],
+    basis: super::chart::Basis,
+    shortlist: &Shortlist,
+) -> Markup {
+    Table::new(title, options)
+        .text("Instance type", |it| &it.instance_type)
+        .count("Nodes", |it| it.nodes as usize)
+        .text("Basis", |it| it.basis.name())
+        .number("Time", Unit::Seconds, basis, |it| Some(it.estimate_s?.0))
+        .interval(Unit::Seconds, Predicted, |it| Some((it.low_s?.0, it.high_s?.0)))
+        .number("Cost", Unit::Usd, Predicted, |it| Some(it.cost_usd?.0))
+        .text("In time", |it| if shortlist.deadline.is_some() { chance(it) } else { String::new() })
+        .figure()
+}

@@ -1,0 +1,161 @@
+//! A shortlist on one screen, and how well shortlists predict a table's hidden runs.
+
+use super::inspection::counted;
+use super::text::{or_unknown, percent, table};
+use crate::decide::instance_types::MASTER;
+use crate::decide::shortlist::checking::Findings;
+use crate::decide::shortlist::{Basis, MONTHS, SHOWN, Shortlist, ShortlistOption};
+
+pub fn text(shortlist: &Shortlist) -> String {
+    let mut shown = Vec::from_iter(shortlist.leaders().take(SHOWN));
+    let measured = shortlist.options.iter().find(|option| option.basis == Basis::Measured);
+    shown.extend(measured.filter(|_| shown.iter().all(|it| it.basis != Basis::Measured)));
+    let header = ["instance type", "basis", "nodes", "time", "90% interval", "cost a run", "in time"];
+    let columns = header.len() - usize::from(shortlist.deadline.is_none());
+    let rows = shown.iter().map(|option| row(option)[..columns].to_vec());
+    let paragraphs = [
+        headline(shortlist),
+        table(&header[..columns], 2, rows).trim_end().to_owned(),
+        [shortlist.reason.clone(), executors(&shortlist.options[0])].into_iter().flatten().collect::<Vec<_>>().join("\n"),
+        next_step(shortlist),
+        [bases(&shown), jobs(shortlist), prices(shortlist)].join("\n").replace("\n\n", "\n"),
+    ];
+    Vec::from_iter(paragraphs.into_iter().filter(|it| !it.is_empty())).join("\n\n")
+}
+
+pub fn cluster(option: &ShortlistOption) -> String {
+    format!("{} of {}", counted(option.nodes as usize, "node"), option.instance_type)
+}
+
+pub fn interval(option: &ShortlistOption) -> String {
+    let ends = option.low_s.zip(option.high_s);
+    ends.map_or("its nodes are too small".to_owned(), |(low, high)| format!("{low} to {high}"))
+}
+
+/// A forecast cannot tell a chance from certainty any more finely than this.
+pub fn chance(option: &ShortlistOption) -> String {
+    match option.chance {
+        0.99.. => "over 99%".to_owned(),
+        chance => format!("{:.0}%", (chance * 100.0).floor()),
+    }
+}
+
+fn row(option: &ShortlistOption) -> Vec<String> {
+    vec![
+        option.instance_type.clone(),
+        option.basis.name().to_owned(),
+        option.nodes.to_string(),
+        or_unknown(option.estimate_s),
+        interval(option),
+        or_unknown(option.cost_usd),
+        chance(option),
+    ]
+}
+
+pub fn headline(shortlist: &Shortlist) -> String {
+    let (best, sure) = (&shortlist.options[0], format!("{:.0}%", shortlist.confidence * 100.0));
+    let name = cluster(best);
+    match shortlist.deadline {
+        Some(deadline) if best.meets_deadline => {
+            format!("The cheapest cluster that is {sure} sure to end within {deadline} is {name}.")
+        }
+        Some(deadline) if shortlist.is_out_of_reach() => {
+            format!("No cluster is likely to end within {deadline}. The nearest is {name}.")
+        }
+        Some(deadline) => format!(
+            "No cluster is {sure} sure to end within {deadline} yet. The likeliest is {name}."
+        ),
+        None if best.meets_deadline => format!("With no deadline to meet, the cheapest cluster is {name}."),
+        None => format!("The job may fail on every one of these clusters. The safest is {name}."),
+    }
+}
+
+pub fn executors(option: &ShortlistOption) -> Option<String> {
+    let (cores, heap) = option.spark_settings.executor_cores.zip(option.spark_settings.executor_memory)?;
+    Some(format!(
+        "On {}, use --conf spark.executor.cores={cores} --conf spark.executor.memory={}m",
+        option.instance_type,
+        heap.mib()
+    ))
+}
+
+pub fn next_step(shortlist: &Shortlist) -> String {
+    let often = format!("{} runs a month", shortlist.runs_a_month);
+    match &shortlist.next_trial {
+        Some(trial) => format!(
+            "Next, run the job once on {} of {} for about {}, and add its time to a table of run times.\n\
+             That trial is expected to save {} a run, and so to pay for itself at {often}.",
+            counted(trial.nodes as usize, "node"),
+            trial.instance_type,
+            trial.cost_usd,
+            trial.expected_saving_usd
+        ),
+        None => format!("No further trial is likely to pay for itself within {MONTHS} months, at {often}."),
+    }
+}
+
+/// Explains each basis that occurs.
+pub fn bases(options: &[&ShortlistOption]) -> String {
+    let meanings = [
+        (Basis::Measured, "Measured: the job ran on that very cluster."),
+        (Basis::Modelled, "Modelled: predicted from benchmarks of that family, or from runs on other numbers of that type."),
+        (Basis::Assumed, "Assumed: predicted from published scores, since nothing has run on that type."),
+    ];
+    let found = meanings.into_iter().filter(|it| options.iter().any(|option| option.basis == it.0));
+    Vec::from_iter(found.map(|it| it.1)).join("\n")
+}
+
+pub fn jobs(shortlist: &Shortlist) -> String {
+    match shortlist.jobs_in_table {
+        0 | 1 => String::new(),
+        count => format!("Times are for the table's {count} jobs, one after another. --name chooses some of them."),
+    }
+}
+
+pub fn prices(shortlist: &Shortlist) -> String {
+    let Some(cost) = &shortlist.cost else {
+        return match shortlist.options[0].cost_usd {
+            Some(_) => "A cluster with a stated price costs that price for the job's time.".to_owned(),
+            None => "The best option has no price. Give --prices, or usd_per_hour in --candidates.".to_owned(),
+        };
+    };
+    let items = |holds: fn(&crate::decide::cost::Item) -> bool, verb: &str| {
+        let names = Vec::from_iter(cost.items.iter().filter(|it| holds(it)).map(|it| it.name));
+        if names.is_empty() { String::new() } else { format!(" They {verb} {}.", names.join(" and ")) }
+    };
+    format!(
+        "Costs are for EMR on demand ({}), with an {MASTER} master and an assumed {} to start.{}{}",
+        super::cost::provenance(cost),
+        cost.startup,
+        items(|item| item.estimated, "estimate"),
+        items(|item| item.usd.is_none(), "leave out"),
+    )
+}
+
+pub fn findings(findings: &Findings) -> String {
+    let rows = findings.questions.iter().map(|it| {
+        let simple = it.baseline_median_errors.iter().map(|(name, error)| format!("{name} {}", percent(*error)));
+        vec![
+            it.question.clone(),
+            Vec::from_iter(simple).join(", "),
+            it.cases.to_string(),
+            percent(it.median_error),
+            percent(it.coverage),
+            format!("+{:.0}%", (it.median_reach - 1.0) * 100.0),
+        ]
+    });
+    let header = ["predicted", "median error of simple methods", "runs", "median error", "in the 90% interval", "its top"];
+    let mut text = table(&header, 2, rows);
+    if let Some(search) = &findings.search {
+        text += &format!(
+            "\nIn {} searches from one run and at most four trials, the recommended cluster cost {:.3} times the\n\
+             cheapest (median), and met the deadline in {}. Four trials at random cost {:.3} times the cheapest.\n",
+            search.searches,
+            search.median_cost,
+            percent(search.deadline_met),
+            search.random_median_cost
+        );
+    }
+    text + "\nEach job's own application was left out of the calibration. These figures check whole jobs' times,\n\
+            and not the model of their phases."
+}

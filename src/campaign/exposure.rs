@@ -164,6 +164,11 @@ impl Exposure {
         Ok(Self { ttl_s, greatest_cost_usd, bills, cut_by_budget, expected, hourly, grace, wanted })
     }
 
+    /// The most that the clusters can have cost, if they were released after this long.
+    pub fn cost_after(&self, time: Seconds) -> Usd {
+        self.hourly * (time + self.grace).hours()
+    }
+
     /// Fails if the budget ends the clusters before the runs are expected to finish.
     pub fn require_enough_budget(&self) -> Result<()> {
         let Self { ttl_s, expected, .. } = *self;

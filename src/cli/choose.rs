@@ -1,3 +1,5 @@
+mod searching;
+
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -37,12 +39,12 @@ pub struct Args {
 
 impl Args {
     pub(super) fn execute(mut self, output: &Output) -> Result<Ending> {
-        let question =
+        let mut question =
             Question::load(&self.file, self.out.as_deref(), self.limits.prices.as_deref())?;
         self.limits.budget = self.limits.budget.or(question.file.budget.map(|it| it.0));
         self.limits.prices.clone_from(&question.file.prices);
         let lineup = question.lineup()?;
-        let wanted = lineup.wanted(question.file.clusters as usize, question.prices.as_ref());
+        let wanted = question.wanted_next(&lineup)?;
         let runs: Vec<_> = wanted.iter().map(|run| (&run.spec, &lineup.suite)).collect();
         let mut unreleased = false;
         let measures = !wanted.is_empty() && !self.no_run;
@@ -56,12 +58,15 @@ impl Args {
                 .iter()
                 .try_for_each(|run| measure::require_runnable(&run.spec, &lineup.suite))?;
         }
+        let is_search = measures && question.file.is_search();
+        let later = if is_search { searching::outlook(&lineup, &wanted, &self.limits)? } else { String::new() };
         if self.dry_run {
             let exposure = self.limits.affordable(&runs, resumes_only)?;
             if !measures {
                 question.answer()?;
             }
             let limit = if measures { report::runs::exposure(&exposure) } else { String::new() };
+            let limit = limit + &later;
             let too_small = lineup.too_small();
             let plan = json!({"suite": lineup.suite.name, "runs": wanted, "out_of_reach": too_small, "exposure": exposure});
             output.result(&plan, || {
@@ -69,7 +74,13 @@ impl Args {
             })?;
             return Ok(Ending::Done);
         }
-        if measures {
+        if is_search {
+            let (limits, outlook) = (&mut self.limits, later.trim());
+            match searching::search(&mut question, limits, outlook, output)? {
+                Leftovers::Billed => return Ok(Ending::Unreleased),
+                left => unreleased = left == Leftovers::Some,
+            }
+        } else if measures {
             output.note(&report::choice::wanted(&wanted, &lineup.too_small()));
             if wanted.iter().any(|run| run.resumes) {
                 match Leftovers::release(&runs, output)? {

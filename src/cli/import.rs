@@ -7,7 +7,7 @@ use super::{Ending, Output};
 use crate::error::Result;
 use crate::history::Anonymizer;
 use crate::report::inspection::counted;
-use crate::spec::ClusterSpec;
+use crate::campaign::nodes::Nodes;
 use crate::store::sources::Account;
 use crate::store::workload::{self, Header, PackedJob};
 
@@ -44,11 +44,10 @@ struct Imported {
 impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         workload::check_replaceable(&self.out)?;
-        let cluster = self.cluster.as_deref().map(ClusterSpec::load).transpose()?;
+        let cluster = Nodes::if_named(self.cluster.as_deref(), None)?;
         let mut reading = self.sources.read(output, self.profile.rates()?, PackedJob::new)?;
-        if let Some(spec) = cluster {
-            reading.header =
-                Header { platform: Some(spec.platform()), workers: Some(spec.workers) };
+        if let Some(Nodes { platform, workers }) = cluster {
+            reading.header = Header { platform: Some(platform), workers };
         }
         if self.anonymize {
             let mut anonymizer = Anonymizer::default();

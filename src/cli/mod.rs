@@ -23,6 +23,7 @@ mod report;
 mod resume;
 mod run;
 mod schema;
+mod shortlist;
 mod size;
 mod sources;
 mod spending;
@@ -46,6 +47,7 @@ use output::Output;
 #[command(name = "bakeoff", version)]
 #[command(after_help = "Examples:
   bakeoff demo --recorded
+  bakeoff shortlist spark-logs/ --from m5.xlarge --deadline 2h
   bakeoff size history/ --deadline 2h
   bakeoff choose bakeoff.yaml
 
@@ -77,6 +79,7 @@ enum Command {
     Night(night::Args),
     Predict(predict::Args),
     Size(size::Args),
+    Shortlist(shortlist::Args),
     Tune(tune::Args),
     Choose(choose::Args),
     Compare(compare::Args),
@@ -123,6 +126,7 @@ impl Command {
             Self::Night(args) => args.execute(output),
             Self::Predict(args) => args.execute(output),
             Self::Size(args) => args.execute(output),
+            Self::Shortlist(args) => args.execute(output),
             Self::Tune(args) => args.execute(output),
             Self::Choose(args) => args.execute(output),
             Self::Compare(args) => args.execute(output),

@@ -3,9 +3,9 @@ pub(super) mod question;
 use std::path::PathBuf;
 
 use super::{Ending, Output};
+use crate::campaign::nodes::Nodes;
 use crate::decide::{Request, predict};
 use crate::error::Result;
-use crate::spec::ClusterSpec;
 use crate::{report, store};
 use question::Question;
 
@@ -18,7 +18,7 @@ pub struct Args {
     /// A model from the jobs' platform to the one to predict for
     #[arg(long)]
     model: Option<PathBuf>,
-    /// The nodes' spec [default: the model's target, else like the history's]
+    /// The nodes' spec or instance type [default: the model's target, else like the history's]
     #[arg(long, value_name = "SPEC")]
     cluster: Option<PathBuf>,
     /// How many workers [default: as many as the history shows]
@@ -36,15 +36,14 @@ pub struct Args {
 impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let model = self.model.as_deref().map(store::model::load).transpose()?;
-        let spec = self.cluster.as_deref().map(ClusterSpec::load).transpose()?;
         let loaded = self.question.load(output)?;
-        let cluster = spec.as_ref().map(ClusterSpec::platform);
+        let named = Nodes::if_named(self.cluster.as_deref(), loaded.prices.as_ref())?;
         let unplaced = loaded.workload.workers.is_none()
             && loaded.workload.jobs.iter().all(|job| job.hosts.is_empty());
         let request = Request {
             model: model.as_ref(),
-            cluster: cluster.as_ref(),
-            nodes: self.nodes.or(spec.filter(|_| unplaced).map(|spec| spec.workers)),
+            cluster: named.as_ref().map(|it| &it.platform),
+            nodes: self.nodes.or(named.as_ref().filter(|_| unplaced).and_then(|it| it.workers)),
             executors: self.executors,
             ..self.question.request(&loaded)
         };

@@ -3,10 +3,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::predict::question::Question;
+use super::shortlist::Choices;
 use super::size::Target;
 use super::{Ending, Output};
 use crate::campaign::choose::{Bakeoff, recall};
 use crate::campaign::dossier::{Brief, Dossier, Inputs};
+use crate::campaign::run_times;
 use crate::decide::Request;
 use crate::error::{Error, Result};
 use crate::report::html::{self, Page};
@@ -18,9 +20,10 @@ use crate::warning::Warning;
 #[command(after_help = "Examples:
   bakeoff report runs/old runs/new -o platforms.html
   bakeoff report history/ model.json --deadline 2h -o sizing.html
+  bakeoff report run-times.csv --deadline 2h -o shortlist.html
   bakeoff report nights/ -o trend.html")]
 #[command(mut_arg("paths", |paths| paths.value_name("PATH").help(
-    "Runs, profile CSVs, models, histories, workloads, a night, an experiment or a bake-off"
+    "Runs, profile CSVs, models, histories, workloads, run times, a night, an experiment or a bake-off"
 )))]
 pub struct Args {
     /// The page to write
@@ -37,6 +40,8 @@ pub struct Args {
     nodes: Option<u32>,
     #[command(flatten)]
     target: Target,
+    #[command(flatten)]
+    choices: Choices,
     #[command(flatten)]
     question: Question,
 }
@@ -61,7 +66,7 @@ impl Args {
     }
 
     fn bakeoff(&mut self) -> Result<Option<Bakeoff>> {
-        let is_changed = self.target.is_given() || self.question.changes_anything();
+        let is_changed = self.target.is_given() || self.question.changes_anything() || self.choices.are_given();
         let is_changed =
             is_changed || self.baseline.is_some() || self.series || self.nodes.is_some();
         let paths = self.question.paths();
@@ -80,14 +85,27 @@ impl Args {
     /// Also gives the warnings about damaged files, which reading them has printed.
     fn gather(&mut self, output: &Output) -> Result<(Dossier, Vec<Warning>)> {
         let named = self.question.paths().iter().chain(&self.target.model).cloned().collect();
+        let tables = run_times::take_tables(self.question.paths());
         let mut inputs = Inputs::take_from(self.question.paths());
         inputs.models.extend(self.target.model.clone());
         let has_workload = !self.question.paths().is_empty();
         let mut loaded = self.question.load(output)?;
+        let has_no_target = !self.target.names_clusters() && inputs.models.is_empty() && self.nodes.is_none();
+        if !tables.is_empty() || self.choices.are_given() || (self.question.names_source() && has_no_target) {
+            if !(inputs.measurements.is_empty() && inputs.experiments.is_empty()) || self.target.names_clusters() {
+                return Err(Error::input("a shortlist's page has no place for runs, experiments or --cluster")
+                    .remedy("report on those separately"));
+            }
+            let goal = self.target.goal();
+            let shortlist = self.choices.shortlist(&self.question, &loaded, (&tables, &inputs.models), &goal)?;
+            let warnings = shortlist.warnings.clone();
+            let dossier = Dossier { inputs: named, warnings, shortlist: Some(shortlist), ..Dossier::default() };
+            return Ok((dossier, loaded.warnings));
+        }
         let workload = has_workload.then(|| std::mem::take(&mut loaded.workload));
         let brief = Brief {
             request: Request { nodes: self.nodes, ..self.question.request(&loaded) },
-            clusters: &self.target.clusters()?,
+            clusters: &self.target.clusters(loaded.prices.as_ref())?,
             goal: self.target.goal(),
             baseline: self.baseline.clone(),
             is_series: self.series,

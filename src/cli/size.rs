@@ -2,9 +2,10 @@ use std::path::PathBuf;
 
 use super::predict::question::Question;
 use super::{Ending, Output};
+use crate::campaign::nodes::Nodes;
+use crate::decide::prices::PriceList;
 use crate::decide::size::{Goal, size};
 use crate::error::Result;
-use crate::spec::ClusterSpec;
 use crate::trace::Platform;
 use crate::units::{Bytes, Seconds};
 use crate::{report, store};
@@ -41,7 +42,7 @@ pub struct Target {
     /// A model for each platform to rank
     #[arg(long)]
     pub model: Vec<PathBuf>,
-    /// The nodes' spec: one for all models, or one for each in their order
+    /// The nodes' spec or instance type: one for all models, or one for each in their order
     #[arg(long, value_name = "SPEC")]
     cluster: Vec<PathBuf>,
     /// The largest cluster to consider
@@ -58,8 +59,12 @@ impl Target {
         Goal { deadline, each_job, confidence, max_nodes, stored, max_cost: None }
     }
 
-    pub fn clusters(&self) -> Result<Vec<Platform>> {
-        self.cluster.iter().map(|path| Ok(ClusterSpec::load(path)?.platform())).collect()
+    pub fn clusters(&self, prices: Option<&PriceList>) -> Result<Vec<Platform>> {
+        self.cluster.iter().map(|named| Ok(Nodes::named(named, prices)?.platform)).collect()
+    }
+
+    pub fn names_clusters(&self) -> bool {
+        !self.cluster.is_empty()
     }
 
     pub fn is_given(&self) -> bool {
@@ -73,8 +78,9 @@ impl Target {
 impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let models = self.target.model.iter().map(|path| store::model::load(path));
-        let (models, clusters) = (models.collect::<Result<Vec<_>>>()?, self.target.clusters()?);
+        let models = models.collect::<Result<Vec<_>>>()?;
         let loaded = self.question.load(output)?;
+        let clusters = self.target.clusters(loaded.prices.as_ref())?;
         let candidates =
             self.question.request(&loaded).for_each(&Vec::from_iter(&models), &clusters)?;
         let sizing = size(&loaded.workload, &candidates, &self.target.goal())?;

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use super::Output;
+use crate::decide::instance_types::InstanceType;
+use crate::decide::prices::PriceList;
 use crate::error::{Error, Result};
 use crate::history::Filter;
 use crate::history::phases::Rates;
@@ -63,5 +65,25 @@ impl SourceProfile {
                 .in_file(run)
                 .remedy("name a run's directory; its profile CSV alone lacks the tasks' counters")
         })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct RanOn {
+    /// The EC2 instance type that the histories ran on, such as m5.xlarge [default: what they say]
+    #[arg(long, value_name = "TYPE")]
+    pub from: Option<String>,
+}
+
+impl RanOn {
+    /// A platform that is known to be of this type keeps all else that is known of it.
+    pub fn apply(&self, workload: &mut Workload, prices: Option<&PriceList>) -> Result<()> {
+        let Some(name) = &self.from else { return Ok(()) };
+        let node = InstanceType::named(name, prices)?;
+        let known = workload.platform.as_ref().and_then(|it| InstanceType::of_platform(it, prices));
+        if known.is_none_or(|known| known.name != node.name) {
+            workload.platform = Some(node.platform());
+        }
+        Ok(())
     }
 }

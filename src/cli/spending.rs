@@ -70,7 +70,7 @@ impl Limits {
     }
 }
 
-fn ask(output: &Output) -> Result<()> {
+pub(super) fn ask(output: &Output) -> Result<()> {
     if !io::stdin().is_terminal() {
         return Err(Error::input("this rents machines, and there is no terminal to ask")
             .remedy("give --yes, and --budget to bound the cost"));

@@ -1,15 +1,15 @@
 use std::path::PathBuf;
 
 use super::size::{CONFIDENCE, MAX_NODES};
-use super::sources::Sources;
+use super::sources::{RanOn, Sources};
 use super::{Ending, Output};
+use crate::campaign::nodes::Nodes;
 use crate::campaign::workload;
 use crate::decide::Request;
 use crate::decide::prices::PriceList;
 use crate::decide::size::Goal;
 use crate::decide::tune::tune;
 use crate::error::Result;
-use crate::spec::ClusterSpec;
 use crate::units::Seconds;
 use crate::{report, store};
 
@@ -23,7 +23,9 @@ Exits with 3 if no number of nodes meets the deadline.")]
 pub struct Args {
     #[command(flatten)]
     sources: Sources,
-    /// The nodes' spec [default: the model's target, else like the history's]
+    #[command(flatten)]
+    ran_on: RanOn,
+    /// The nodes' spec or instance type [default: the model's target, else like the history's]
     #[arg(long, value_name = "SPEC")]
     cluster: Option<PathBuf>,
     /// A model from the jobs' platform to the one to tune for
@@ -50,11 +52,11 @@ impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let Self { nodes, deadline, confidence, scale_data, .. } = self;
         let model = self.model.as_deref().map(store::model::load).transpose()?;
-        let spec = self.cluster.as_deref().map(ClusterSpec::load).transpose()?;
-        let platform = spec.as_ref().map(ClusterSpec::platform);
         let prices = self.prices.as_deref().map(PriceList::load).transpose()?;
-        let loaded = workload::load(&self.sources.paths, &self.sources.options())?;
+        let platform = Nodes::if_named(self.cluster.as_deref(), prices.as_ref())?.map(|it| it.platform);
+        let mut loaded = workload::load(&self.sources.paths, &self.sources.options())?;
         output.warn(&loaded.warnings);
+        self.ran_on.apply(&mut loaded.workload, prices.as_ref())?;
         let (model, cluster, prices) = (model.as_ref(), platform.as_ref(), prices.as_ref());
         let request = Request { model, cluster, prices, nodes, scale_data, ..Request::default() };
         let goal = Goal {

@@ -1,8 +1,14 @@
 use std::path::PathBuf;
 
+use super::shortlist::RUNS_A_MONTH;
+use super::size::{CONFIDENCE, MAX_NODES};
 use super::{Ending, Output};
 use crate::campaign::experiment::{self, Layout, Piece};
-use crate::campaign::validation;
+use crate::campaign::{run_times, validation};
+use crate::decide::shortlist::Goal;
+use crate::decide::shortlist::checking::check;
+use crate::history::Filter;
+use crate::history::run_times::is_table;
 use crate::error::{Error, Result};
 use crate::report;
 use crate::report::progress::Progress;
@@ -12,11 +18,13 @@ use crate::spec::experiment::Experiment;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bakeoff validate pairs.tsv
+  bakeoff validate run-times.csv
   bakeoff validate results/accuracy
   bakeoff validate experiment/ --measure
   bakeoff validate history/ --replay --min-maps 20")]
 pub struct Args {
-    /// A table of pairs of runs, or a directory that holds one as pairs.tsv, or an experiment.yaml
+    /// A table of pairs of runs, or a directory that holds one as pairs.tsv, or an experiment.yaml,
+    /// or a table of run times
     path: PathBuf,
     /// First run what the experiment lacks: all of it, or these pieces
     #[arg(long, value_name = "PIECE", num_args = 0.., value_delimiter = ',', ignore_case = true, conflicts_with = "replay")]
@@ -33,6 +41,13 @@ impl Args {
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         if self.measure.is_some() || (!self.replay && Experiment::is_in(&self.path)) {
             return self.experiment(output);
+        }
+        if !self.replay && is_table(&self.path) {
+            let jobs = run_times::load(std::slice::from_ref(&self.path), &Filter::default(), None)?;
+            let goal = Goal { deadline: None, confidence: CONFIDENCE, max_nodes: MAX_NODES, runs_a_month: RUNS_A_MONTH };
+            let findings = check(&jobs, &goal).map_err(|error| error.in_file(&self.path))?;
+            output.result(&findings, || report::shortlist::findings(&findings))?;
+            return Ok(Ending::Done);
         }
         let validation = if self.replay {
             validation::of_replays(&self.path, self.min_maps)?

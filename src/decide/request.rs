@@ -74,6 +74,17 @@ impl<'a> Request<'a> {
         }
     }
 
+    /// Whether the jobs would run otherwise than they did, even on their own cluster.
+    pub(super) fn changes_the_jobs(&self) -> bool {
+        self.scale_data.is_some_and(|scale| scale != 1.0)
+            || self.spark != Settings::default()
+            || self.reduces.or(self.executors).is_some()
+            || self.map_memory.or(self.reduce_memory).is_some()
+            || self.slow_start.is_some()
+            || self.slots.is_some()
+            || self.night.is_some()
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         within("nodes", self.nodes, 1..=MAX_NODES)?;
         within("replays", self.replays, 1..=MAX_REPLAYS)?;

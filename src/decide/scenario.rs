@@ -4,6 +4,7 @@ use super::arrivals::recorded_scheduler;
 use super::learning::Learning;
 use super::request::{MAX_TASKS, Request, check_changes};
 use super::self_check::Miss;
+use super::speeds::AssumedSpeed;
 use super::uncertainty::Doubt;
 use super::{prices, warnings};
 use crate::error::{Error, Result};
@@ -84,12 +85,26 @@ impl<'a> Scenario<'a> {
     /// With `resized`, Spark's applications get their share of the nodes, unless the request gives
     /// the number of their executors.
     pub fn new(learning: &'a Learning, request: &Request<'a>, resized: bool) -> Result<Self> {
-        let workload = learning.workload;
         request.check()?;
         if let Some(model) = request.model {
-            model.check_source(workload)?;
+            model.check_source(learning.workload)?;
         }
-        let lines = submissions(workload, request)?;
+        Self::build(learning, request, &submissions(learning.workload, request)?, resized)
+    }
+
+    /// For a request that has been checked, on other nodes than it names.
+    pub fn on(learning: &'a Learning, request: &Request<'a>, cluster: Option<&Platform>) -> Result<Self> {
+        let lines = submissions(learning.workload, request)?;
+        Self::build(learning, &Request { cluster, ..*request }, &lines, true)
+    }
+
+    fn build(
+        learning: &'a Learning,
+        request: &Request,
+        lines: &[(usize, Option<&'a NightJob>)],
+        resized: bool,
+    ) -> Result<Self> {
+        let workload = learning.workload;
         let described = |platform| prices::described(platform, request.prices);
         let own = workload.platform.as_ref().map(described);
         let elsewhere = request.cluster.or(request.model.map(|model| &model.target)).map(described);
@@ -98,12 +113,14 @@ impl<'a> Scenario<'a> {
                 .as_ref()
                 .is_some_and(|it| own.as_ref().is_none_or(|own| own.hardware != it.hardware));
         let platform = elsewhere.or(own.clone());
-        let checked =
-            learning.plan(own.as_ref(), request.model.map(|model| &model.source).or(own.as_ref()));
+        let assumed = platform.as_ref().filter(|_| is_elsewhere && request.model.is_none());
+        let assumed = assumed.and_then(|target| AssumedSpeed::on(target, workload, request.prices));
+        let speed = request.model.map(|model| model as &dyn Speed);
+        let speed = speed.or(assumed.as_ref().map(|speed| speed as &dyn Speed));
+        let checked = learning.plan(own.as_ref(), speed.map(|it| it.platforms().0).or(own.as_ref()));
         let learnt: Vec<&LearntJob> =
             lines.iter().map(|&(job, _)| &checked.plan.jobs[job]).collect();
 
-        let speed = request.model.map(|model| model as &dyn Speed);
         let sharing = request.cluster.map(|platform| platform.sharing).unwrap_or_default();
         let target = Target {
             source: own.as_ref(),
@@ -115,13 +132,15 @@ impl<'a> Scenario<'a> {
         };
         let mut bound = bind(&checked.plan, &learnt, &target);
         let jobs: Vec<usize> = lines.iter().map(|line| line.0).collect();
-        let warnings =
+        let mut warnings =
             warnings::about(workload, request, (&checked, &jobs), &bound, &target.nodes[0]);
+        warnings.extend(assumed.iter().flat_map(warnings::about_assumed_speed));
 
         let mut entries = Vec::with_capacity(lines.len());
         for (&(index, line), plan) in lines.iter().zip(&mut bound.jobs) {
             let job = &workload.jobs[index];
             let mut doubt = Doubt::of(job, request, is_elsewhere, bound.basis);
+            assumed.iter().for_each(|speed| doubt.assume_speed(speed.doubt(job)));
             doubt.replay = checked.misses[index].as_ref().map_or(0.0, Miss::size);
             entries.push(Entry::new(job, line, request, doubt, plan)?);
         }

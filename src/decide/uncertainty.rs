@@ -150,6 +150,11 @@ impl Doubt {
         }
     }
 
+    /// For a speed that comes from published scores, in place of a model.
+    pub(super) fn assume_speed(&mut self, doubt: f64) {
+        self.model = doubt;
+    }
+
     pub(super) fn add_changes(
         &mut self,
         reduces: Option<(u32, u32)>,

@@ -9,6 +9,7 @@ use super::replays::Times;
 use super::scenario::Scenario;
 use super::self_check::Miss;
 use super::spark_warnings;
+use super::speeds::AssumedSpeed;
 use crate::sim::bind::{Basis, Bound, DEFAULT_CONTAINERS, Nodes};
 use crate::sim::learn::{LearntJob, LearntStage};
 use crate::spec::Engines;
@@ -115,9 +116,9 @@ pub fn about(
     );
     let general = [
         (
-            is_elsewhere && !has_model,
+            is_elsewhere && nodes.speed.is_none(),
             WarningKind::NoModel,
-            "with no model, tasks are taken to be as fast on these nodes as where they ran; give --model, or `import --cluster` the histories if this is their own platform",
+            "with no model, tasks are taken to be as fast on these nodes as where they ran; give --model, or name the histories' own instance type with --from, or `import --cluster` them if this is their own platform",
         ),
         (bound.basis == Basis::Assumed, WarningKind::AssumedNodeShape, assumed.as_str()),
         (
@@ -145,6 +146,26 @@ pub fn about(
             "the model measured {measured}, and the cluster has {asked}; tasks are taken to be as fast on both. Fit a model to the cluster's own platform"))
     }));
     warnings
+}
+
+pub fn about_assumed_speed(AssumedSpeed { from, to, .. }: &AssumedSpeed) -> Vec<Warning> {
+    let text = format!(
+        "the speed of {} beside {} is assumed from published benchmark scores, and has not been \
+         measured. Benchmark both and give --model before you commit to it",
+        to.name, from.name
+    );
+    let assumed = (from.name != to.name).then(|| Warning::new(WarningKind::NoModel, text));
+    assumed.into_iter().chain((from.is_arm != to.is_arm).then(|| other_architecture(to.is_arm))).collect()
+}
+
+pub fn other_architecture(is_to_arm: bool) -> Warning {
+    let (from, to) = if is_to_arm { ("x86", "Arm") } else { ("Arm", "x86") };
+    let text = format!(
+        "this is a move from {from} to {to}. Check that your native libraries, such as Python \
+         packages and compression codecs, exist for {to}. Benchmark scores disagree about such a \
+         move, so the interval is wider"
+    );
+    Warning::new(WarningKind::OtherArchitecture, text)
 }
 
 fn about_misses(mut misses: Vec<(&Job, &Miss)>) -> Vec<Warning> {

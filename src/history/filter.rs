@@ -30,6 +30,15 @@ pub struct Filter {
 }
 
 impl Filter {
+    pub fn admits_name(&self, name: &str) -> bool {
+        self.name.is_empty() || self.name.iter().any(|pattern| pattern.matches(name))
+    }
+
+    /// Whether it asks about more than a job's name.
+    pub fn needs_histories(&self) -> bool {
+        self.since.or(self.until).is_some() || self.user.len() + self.queue.len() > 0
+    }
+
     pub fn admits(&self, job: &Job) -> bool {
         let any = |patterns: &[Pattern], texts: &[Option<&str>]| {
             let is_matched = |text: &&str| patterns.iter().any(|pattern| pattern.matches(text));

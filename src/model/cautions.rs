@@ -66,6 +66,10 @@ pub fn mismatches(ran_on: &Platform, source: &Platform) -> Vec<String> {
     }
     let mut differences = ran_on.differences(source);
     let (ours, theirs) = (&ran_on.hardware, &source.hardware);
+    // Nodes that were named by their type alone say nothing about their software.
+    if ours.instance_type.as_ref() == Some(&ran_on.name) && ran_on.software == Default::default() {
+        differences.retain(|difference| difference.starts_with("instance type"));
+    }
     let same_hardware = (ours.instance_type.is_some() && theirs.instance_type.is_some())
         || (ours.cpu_model.is_some() && theirs.cpu_model.is_some());
     if differences.is_empty() && ran_on.name != source.name && !same_hardware {

@@ -14,6 +14,7 @@ pub mod model;
 pub mod prediction;
 pub mod progress;
 pub mod runs;
+pub mod shortlist;
 pub mod sizing;
 pub mod tailoring;
 pub mod text;

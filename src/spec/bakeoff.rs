@@ -32,6 +32,12 @@ pub struct BakeoffFile {
     pub candidates: Vec<Short<Entrant>>,
     /// More candidates: one for each combination of its values.
     pub matrix: Option<Matrix>,
+    /// Patterns of instance types, such as m7g.*, to search among. Each is tried in the baseline's spec.
+    #[serde(default)]
+    pub types: Short<Vec<String>>,
+    /// Measure the most promising candidate first, and stop once the answer is clear. `types` implies it.
+    #[serde(default)]
+    pub search: bool,
     /// Histories, workload files, profile CSVs or one night.
     pub workload: Short<Vec<PathBuf>>,
     /// When the whole workload must be done. A night's own deadlines count too.
@@ -112,6 +118,10 @@ impl BakeoffFile {
         is_yaml(path) && yaml::load(path).is_ok_and(has_baseline)
     }
 
+    pub fn is_search(&self) -> bool {
+        self.search || !self.types.0.is_empty()
+    }
+
     /// With every path made relative to the working directory, and `out` filled in.
     pub fn load(path: &Path) -> Result<Self> {
         let mut file: Self = yaml::load_checked(path, Self::check)?;
@@ -148,10 +158,16 @@ impl BakeoffFile {
         )?;
         let count = combinations.saturating_add(self.candidates.len());
         require(
-            count > 0,
+            count > 0 || !self.types.0.is_empty(),
             "baseline",
             "there is nothing to compare it with",
-            "add `candidates` or a `matrix`",
+            "add `candidates`, `types` or a `matrix`",
+        )?;
+        require(
+            self.types.0.is_empty() || self.baseline.0.spec.is_some(),
+            "types",
+            "there is no spec to try the types in",
+            "give the baseline a `spec`",
         )?;
         require(
             count <= MAX_CANDIDATES,

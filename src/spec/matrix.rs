@@ -40,6 +40,11 @@ pub struct Matrix {
 type Axis<'a> = (&'a str, Vec<Value>);
 
 impl Matrix {
+    pub fn of_types(spec: &Path, instance_type: Vec<String>) -> Self {
+        let (storage, release, jdk, keys) = Default::default();
+        Self { spec: spec.to_owned(), instance_type, storage, release, jdk, keys }
+    }
+
     fn axes(&self, provider: ProviderKind) -> Vec<Axis<'_>> {
         let (release, jdk) = match provider {
             ProviderKind::Emr => ("emr.release", "jvm.home"),

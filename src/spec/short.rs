@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
-use std::path::PathBuf;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
@@ -13,9 +12,9 @@ pub trait FromWord {
     fn from_word(word: &str) -> Self;
 }
 
-impl FromWord for Vec<PathBuf> {
+impl<T: From<String>> FromWord for Vec<T> {
     fn from_word(word: &str) -> Self {
-        vec![word.into()]
+        vec![word.to_owned().into()]
     }
 }
 

@@ -14,7 +14,7 @@ use crate::synthetic::Jhist;
 use crate::{profile, shown};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
-const OFFLINE: [&str; 17] = [
+const OFFLINE: [&str; 18] = [
     "check",
     "compare",
     "completions",
@@ -28,6 +28,7 @@ const OFFLINE: [&str; 17] = [
     "publish",
     "report",
     "schema",
+    "shortlist",
     "size",
     "tailor",
     "tune",
@@ -89,6 +90,8 @@ fn desk() -> Scratch {
     for file in ["emr-s3.allocation", "emr-s3.resourceenvironment", "pipeline.yaml"] {
         fs::remove_file(desk.path("palladio-project").join(file)).unwrap();
     }
+    let times = "job,instance_type,nodes,seconds\netl,m5.xlarge,8,1240\n";
+    fs::write(desk.path("run-times.csv"), times).unwrap();
     fs::write(desk.path("old.csv"), profile(2.0, 1)).unwrap();
     fs::write(desk.path("new.csv"), profile(1.0, 2)).unwrap();
     desk.json("fit runs/old runs/new -o model.json");

@@ -94,10 +94,12 @@ fn standard_for(workload: &Workload) -> Result<Suite> {
 }
 
 impl Lineup {
-    pub fn of(file: &BakeoffFile, out: &Path, workload: &Workload) -> Result<Self> {
+    /// `shortlisted` are the specs that the file's `types` come to.
+    pub fn of(file: &BakeoffFile, shortlisted: &[ClusterSpec], out: &Path, workload: &Workload) -> Result<Self> {
         let entrants = [&file.baseline].into_iter().chain(&file.candidates);
         let mut members = entrants.map(|it| Member::of(&it.0)).collect::<Result<Vec<_>>>()?;
-        for spec in file.matrix.as_ref().map_or(Ok(Vec::new()), |matrix| matrix.specs())? {
+        let combined = file.matrix.as_ref().map_or(Ok(Vec::new()), |matrix| matrix.specs())?;
+        for spec in combined.into_iter().chain(shortlisted.iter().cloned()) {
             let is_same =
                 |own: &ClusterSpec| ClusterSpec { name: spec.name.clone(), ..own.clone() } == spec;
             if !members.iter().filter_map(|member| member.spec.as_ref()).any(is_same) {

@@ -5,6 +5,7 @@ pub mod missing;
 mod rehearsal;
 mod repeats;
 mod result;
+mod search;
 
 use std::path::{Path, PathBuf};
 
@@ -18,6 +19,7 @@ use crate::decide::prices::PriceList;
 use crate::decide::size::Goal;
 use crate::error::{Error, Result};
 use crate::model::{self, Method, Model};
+use crate::spec::ClusterSpec;
 use crate::spec::bakeoff::BakeoffFile;
 use crate::spec::night::Night;
 use crate::store::sources;
@@ -37,6 +39,8 @@ pub struct Question {
     pub workload: Workload,
     pub night: Option<Night>,
     pub prices: Option<PriceList>,
+    /// What the file's `types` come to.
+    shortlisted: Vec<ClusterSpec>,
     warnings: Vec<Warning>,
 }
 
@@ -68,7 +72,8 @@ impl Question {
         file.prices = prices.map(Path::to_owned).or(file.prices);
         let LoadedWorkload { workload, night, warnings } =
             workload::load(&file.workload.0, &sources::Options::default())?;
-        Ok(Self {
+        let mut question = Self {
+            shortlisted: Vec::new(),
             path: path.to_owned(),
             out: out.or(file.out.as_deref()).unwrap_or(Path::new("")).to_owned(),
             warnings,
@@ -76,11 +81,13 @@ impl Question {
             night,
             prices: file.prices.as_deref().map(PriceList::load).transpose()?,
             file,
-        })
+        };
+        question.shortlisted = question.shortlist_types()?;
+        Ok(question)
     }
 
     pub fn lineup(&self) -> Result<Lineup> {
-        let mut lineup = Lineup::of(&self.file, &self.out, &self.workload)?;
+        let mut lineup = Lineup::of(&self.file, &self.shortlisted, &self.out, &self.workload)?;
         self.mark_too_small(&mut lineup);
         Ok(lineup)
     }
@@ -106,6 +113,7 @@ impl Question {
     /// Ranks the platforms that have been measured.
     pub fn answer(mut self) -> Result<Bakeoff> {
         let lineup = self.lineup()?;
+        let is_settled = self.file.is_search() && self.next_to_measure(&lineup)?.is_empty();
         let members = &lineup.members;
         let platforms: Vec<Contender> =
             members.iter().filter_map(|member| member.contender()).collect();
@@ -148,7 +156,8 @@ impl Question {
         let awaited = members.iter().filter(|it| it.runs.is_empty() && it.too_small.is_none());
         let unmeasured: Vec<String> = awaited.map(|it| it.name.clone()).collect();
         if !unmeasured.is_empty() {
-            choice.verdict += &format!(" Not measured yet: {}.", unmeasured.join(", "));
+            let why = if is_settled { "Not measured, because each is unlikely to cost less" } else { "Not measured yet" };
+            choice.verdict += &format!(" {why}: {}.", unmeasured.join(", "));
         }
         let warnings = &mut choice.sizing.warnings;
         warnings.append(&mut self.warnings);

@@ -14,6 +14,7 @@ use crate::decide::check::Check;
 use crate::decide::choose;
 use crate::decide::compare::Comparison;
 use crate::decide::measurement::Measurement;
+use crate::decide::shortlist::Shortlist;
 use crate::decide::validate;
 use crate::units::Usd;
 use crate::warning::Warning;
@@ -39,6 +40,7 @@ pub struct Dossier {
     pub jobs: Option<Jobs>,
     pub outlook: Option<Outlook>,
     pub stand_in: Option<StandIn>,
+    pub shortlist: Option<Shortlist>,
     pub decision: Option<Decision>,
     pub warnings: Vec<Warning>,
 }

@@ -80,7 +80,7 @@ impl Extras {
         let utilisation = match (&self.cpu, during) {
             (Some(path), _) => Some(Utilisation::load(path)?),
             (None, Some((from, to))) if !self.cloudwatch.is_empty() => {
-                let spec = ran_on.map(ClusterSpec::load).transpose()?;
+                let spec = ran_on.filter(|it| it.exists()).map(ClusterSpec::load).transpose()?;
                 let account = spec.as_ref().map(Account::of).unwrap_or_default();
                 Some(cloudwatch::utilisation(&account, &self.cloudwatch, from, to)?)
             }

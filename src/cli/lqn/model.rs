@@ -11,7 +11,7 @@ use crate::lqn::pipeline::{Hardware, Pipeline};
 use crate::lqn::transform::transform;
 use crate::lqn::xml::Element;
 use crate::lqn::{lqnx, simulate};
-use crate::spec::ClusterSpec;
+use crate::campaign::nodes::Nodes;
 use crate::store::file::Format;
 use crate::warning::Warning;
 
@@ -58,8 +58,8 @@ fn setting(text: &str) -> Result<(String, f64), &'static str> {
 }
 
 pub fn hardware_of(spec: &Path) -> Result<Hardware> {
-    let spec = ClusterSpec::load(spec)?;
-    Ok(Hardware::of(&described(&spec.platform(), None), Some(spec.workers)))
+    let Nodes { platform, workers } = Nodes::named(spec, None)?;
+    Ok(Hardware::of(&described(&platform, None), workers))
 }
 
 fn unless(is_given: bool, flags: &str, models: &str) -> Result<()> {

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use crate::campaign::workload::{self, LoadedWorkload};
 use crate::cli::Output;
-use crate::cli::sources::Sources;
+use crate::cli::sources::{RanOn, Sources};
 use crate::decide::Request;
 use crate::decide::prices::PriceList;
 use crate::error::Result;
+use crate::history::Filter;
 use crate::sim::Scheduler;
 use crate::sim::bind::Slots;
 use crate::sim::engines::spark::Settings;
@@ -20,6 +21,8 @@ use crate::warning::Warning;
 pub struct Question {
     #[command(flatten)]
     sources: Sources,
+    #[command(flatten)]
+    ran_on: RanOn,
     /// Give each node M map and R reduce slots in place of YARN's shared pool
     #[arg(long, value_name = "M,R", value_parser = slots)]
     slots: Option<Slots>,
@@ -68,7 +71,7 @@ pub struct Loaded {
     /// About files that could not be read whole; they have been printed.
     pub warnings: Vec<Warning>,
     night: Option<Night>,
-    prices: Option<PriceList>,
+    pub prices: Option<PriceList>,
 }
 
 impl Question {
@@ -85,6 +88,15 @@ impl Question {
             || self.scheduler.is_some()
             || self.chain_gap.is_some()
             || self.prices.is_some()
+            || self.names_source()
+    }
+
+    pub fn names_source(&self) -> bool {
+        self.ran_on.from.is_some()
+    }
+
+    pub fn filter(&self) -> Filter {
+        self.sources.options().filter
     }
 
     fn spark(&self) -> Settings {
@@ -94,9 +106,10 @@ impl Question {
 
     pub fn load(&self, output: &Output) -> Result<Loaded> {
         let prices = self.prices.as_deref().map(PriceList::load).transpose()?;
-        let LoadedWorkload { workload, night, warnings } =
+        let LoadedWorkload { mut workload, night, warnings } =
             workload::load(&self.sources.paths, &self.sources.options())?;
         output.warn(&warnings);
+        self.ran_on.apply(&mut workload, prices.as_ref())?;
         Ok(Loaded { workload, warnings, night, prices })
     }
 

@@ -1,6 +1,7 @@
 //! Ranks the platforms of a bake-off, and says whether the ranking can be trusted.
 
 mod margins;
+pub mod prospects;
 
 use serde::Serialize;
 

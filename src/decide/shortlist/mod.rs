@@ -32,6 +32,7 @@ use crate::units::{Seconds, Usd};
 use crate::warning::Warning;
 pub use forecast::Basis;
 use option::{Rate, Weighed};
+pub use reasons::SHOWN;
 pub use trial::{MONTHS, Trial};
 
 pub type Node = Arc<InstanceType>;

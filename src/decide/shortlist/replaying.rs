@@ -11,7 +11,7 @@ use crate::decide::instance_types::InstanceType;
 use crate::decide::memory::MemoryOutlook;
 use crate::decide::scenario::Scenario;
 use crate::decide::speeds::{AssumedSpeed, Similarity};
-use crate::decide::tune::with_quickly_suited_executors;
+use crate::decide::tune::quickly_suited_executors;
 use crate::decide::{Estimate, Learning, Request, warnings};
 use crate::model::Model;
 use crate::sim::engines::sized_for;
@@ -66,7 +66,7 @@ impl<'a> Replaying<'a> {
         let suited = |(shape, node): ((u32, u64), &InstanceType)| {
             let (platform, nodes) = (node.platform(), as_many_vcpus(&source, node));
             let there = Request { cluster: Some(&platform), ..request };
-            (shape, with_quickly_suited_executors(learning, &there, nodes))
+            (shape, quickly_suited_executors(learning, &there, nodes))
         };
         let mut replaying = Self {
             executors: shapes.into_par_iter().map(suited).collect(),
@@ -132,7 +132,8 @@ impl<'a> Replaying<'a> {
         let cluster = Some(&platform).filter(|_| !is_own);
         let mut scenario = Scenario::on(self.learning, &request, cluster).ok();
         for entry in scenario.iter_mut().flat_map(|it| &mut it.entries).filter(|_| model.is_none()) {
-            entry.doubt.leave_out_speed();
+            // `forecast` adds what is left of this doubt after the evidence.
+            entry.doubt.assume_speed(0.0);
         }
         Bound { scenario, node, spark, has_model: model.is_some() }
     }

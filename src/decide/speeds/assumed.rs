@@ -2,18 +2,19 @@
 
 use super::Similarity;
 use super::calibration::Calibration;
-use crate::decide::instance_types::InstanceType;
+use crate::decide::instance_types::{InstanceType, ran_on};
+use crate::decide::prices::{PriceList, described};
 use crate::model::Retiming;
 use crate::model::spark::{Slopes, SparkPart};
 use crate::sim::bind::{Speed, Startups};
-use crate::trace::{Engine, Job, Phase, PhaseTimes, Platform, Stage, Task, Work};
+use crate::trace::{Engine, Job, Phase, PhaseTimes, Platform, Stage, Task, Work, Workload};
 use crate::units::Seconds;
 
 /// A judgement: whatever its rate, a disk or a network at most halves or doubles the wait for it.
 const MOST_CHANGE: f64 = 2.0;
 
 pub struct AssumedSpeed {
-    pub source: Platform,
+    source: Platform,
     target: Platform,
     pub from: InstanceType,
     pub to: InstanceType,
@@ -29,7 +30,10 @@ struct Factors {
 }
 
 impl AssumedSpeed {
-    pub fn new((from, source): (InstanceType, Platform), (to, target): (InstanceType, Platform)) -> Self {
+    /// `None` unless both the target and the workload's nodes are known instance types.
+    pub fn on(target: &Platform, workload: &Workload, prices: Option<&PriceList>) -> Option<Self> {
+        let (from, to) = (ran_on(workload, prices)?, InstanceType::of_platform(target, prices)?);
+        let source = described(&workload.platform.clone().unwrap_or_else(|| from.platform()), prices);
         let Calibration { gain, cpu_gain, .. } = Calibration::built_in();
         let by_rate = |had: Option<f64>, has: Option<f64>| {
             let factor = had.zip(has).map_or(1.0, |(had, has)| (had / has).powf(gain.usual));
@@ -40,7 +44,7 @@ impl AssumedSpeed {
             disk: by_rate(from.disk_share, to.disk_share),
             network: by_rate(from.network_share, to.network_share),
         };
-        Self { source, target, from, to, factors }
+        Some(Self { source, target: target.clone(), from, to, factors })
     }
 
     /// How alike instance types are for these jobs.

@@ -19,7 +19,7 @@ use crate::units::{Seconds, Usd};
 use crate::warning::{Warning, WarningKind};
 pub use reasons::Change;
 use shapes::{Room, Shape};
-pub use suited::with_suited_executors;
+pub use suited::{quickly_suited_executors, with_suited_executors};
 use trial::{Trial, nearly_best};
 
 const MOST_APPLICATIONS: usize = 20;

@@ -42,6 +42,15 @@ impl Table {
         Self::read(file, required).map_err(|error| error.in_file(path))
     }
 
+    /// Whether a file begins as a table with these columns. A pipe is never opened just to look.
+    pub fn begins(path: &Path, columns: &[&str]) -> bool {
+        let mut head = Vec::new();
+        let read = |file| DecodeReaderBytes::new(file).take(16 << 10).read_to_end(&mut head);
+        path.is_file()
+            && File::open(path).and_then(read).is_ok()
+            && find_header(&String::from_utf8_lossy(&head), columns).is_ok()
+    }
+
     pub fn read(input: impl Read, required: &[&str]) -> Result<Self> {
         let text = text_of(input)?;
         let (separator, preamble, header) = find_header(&text, required)?;

@@ -104,6 +104,10 @@ pub(super) fn task_times(job: &Job) -> PartTimes {
 }
 
 impl Slopes {
+    pub fn from_fn(slope: impl FnMut(SparkPart) -> f64) -> Self {
+        Self(SparkPart::ALL.map(slope))
+    }
+
     pub fn of(&self, part: SparkPart) -> f64 {
         self.0[part as usize]
     }

@@ -10,6 +10,7 @@ mod distributions;
 mod fits;
 mod phases;
 mod provenance;
+mod shortlist;
 mod sizing;
 mod spark_fit;
 mod table;
@@ -69,6 +70,7 @@ pub fn page(dossier: &Dossier) -> Page {
     let palette = Palette::of(dossier);
     let sections = [
         ("trend", "The nightly trend", trend::section(dossier)),
+        ("shortlist", "Cost against time", shortlist::section(dossier)),
         ("sizing", "Time and cost against nodes", sizing::section(dossier, &palette)),
         ("comparison", "The platforms, phase by phase", comparison::section(dossier, &palette)),
         ("fits", "The model and its fit", fits::section(&dossier.fits, &palette)),

@@ -2,6 +2,7 @@
 
 mod measurements;
 mod predictions;
+mod shortlist;
 
 use maud::{Markup, html};
 
@@ -55,6 +56,7 @@ impl Answer {
     /// Answers the most decisive question that the dossier has the evidence for.
     pub fn of(dossier: &Dossier) -> Self {
         let questions = [
+            shortlist::for_shortlist,
             predictions::for_deadline,
             measurements::of_series,
             predictions::for_workload,

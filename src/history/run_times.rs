@@ -49,8 +49,13 @@ pub struct Candidate<T> {
     pub per_hour: Option<Usd>,
 }
 
+/// Also true of one that lacks a column, so that the error names it.
 pub fn is_table(path: &Path) -> bool {
-    Table::begins(path, &["instance_type"]) || Table::begins(path, &["nodes", "seconds"])
+    let has = |columns: &[&str]| Table::begins(path, columns);
+    // A profile or a table of pairs may have columns of the user's own.
+    (has(&["instance_type"]) || has(&["nodes", "seconds"]))
+        && !has(&["benchmark", "task"])
+        && !has(&["source_path"])
 }
 
 /// Jobs of one name are joined across the files. `find` looks an instance type up.

@@ -1,5 +1,6 @@
 //! A bake-off that measures one candidate at a time, within one budget that is agreed to once.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use crate::campaign::choose::missing::{self, Wanted};
@@ -45,10 +46,12 @@ pub fn search(
     output: &Output,
 ) -> Result<Leftovers> {
     let (mut is_first, mut left) = (true, Leftovers::None);
+    let mut made = BTreeSet::new();
     loop {
         let lineup = question.lineup()?;
         let wanted = question.wanted_next(&lineup)?;
-        if wanted.is_empty() {
+        // A run that was made and still does not count must not be paid for again and again.
+        if wanted.is_empty() || !wanted.iter().all(|run| made.insert(run.directory.clone())) {
             return Ok(left);
         }
         let runs = Vec::from_iter(wanted.iter().map(|run| (&run.spec, &lineup.suite)));

@@ -132,7 +132,7 @@ impl Search<'_> {
             let ran = ran.filter(|it| it.node.name == node.name).map(|it| it.nodes);
             let mut tried = Vec::from_iter(ran.map(|nodes| self.at(&bound, nodes, None)));
             let mut nodes = as_many_vcpus(&like, node);
-            for _ in 0..if has_deadline { 3 } else { 1 } {
+            for _ in 0..3 {
                 self.add(&mut tried, &bound, nodes);
                 if tried.iter().any(|option| option.meets_deadline) {
                     break;

@@ -27,10 +27,14 @@ fn main() {
     };
     let mut table = "job,instance_type,nodes,seconds\n".to_owned();
     for name in ["m5.xlarge", "r5.xlarge", "c5.xlarge", "m6g.xlarge"] {
-        table.extend([4, 6, 8, 12, 16].map(|nodes| format!("etl,{name},{nodes},{}\n", 200 + 9600 / nodes)));
+        table.extend(
+            [4, 6, 8, 12, 16].map(|nodes| format!("etl,{name},{nodes},{}\n", 200 + 9600 / nodes)),
+        );
     }
     let scratch = Scratch::with(&[("app.log", &log.text()), ("runs.csv", &table)]);
-    for (case, input) in [("10,000 tasks", "app.log --from m5.xlarge"), ("a table of 20 runs", "runs.csv")] {
+    for (case, input) in
+        [("10,000 tasks", "app.log --from m5.xlarge"), ("a table of 20 runs", "runs.csv")]
+    {
         let mut timed = [(); 3].map(|()| {
             let start = Instant::now();
             (scratch.json(&format!("shortlist {input} --deadline 20min")), start.elapsed())

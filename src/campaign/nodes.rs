@@ -17,7 +17,9 @@ pub struct Nodes {
 impl Nodes {
     pub fn named(name: &Path, prices: Option<&PriceList>) -> Result<Self> {
         match name.to_str().filter(|text| looks_like_instance_type(text) && !name.is_file()) {
-            Some(text) => Ok(Self { platform: InstanceType::named(text, prices)?.platform(), workers: None }),
+            Some(text) => {
+                Ok(Self { platform: InstanceType::named(text, prices)?.platform(), workers: None })
+            }
             None => {
                 let spec = ClusterSpec::load(name)?;
                 Ok(Self { platform: spec.platform(), workers: Some(spec.workers) })

@@ -25,7 +25,11 @@ fn finder(prices: Option<&PriceList>) -> impl FnMut(&str) -> Result<Node> {
     }
 }
 
-pub fn load(tables: &[PathBuf], filter: &Filter, prices: Option<&PriceList>) -> Result<Vec<TimedJob>> {
+pub fn load(
+    tables: &[PathBuf],
+    filter: &Filter,
+    prices: Option<&PriceList>,
+) -> Result<Vec<TimedJob>> {
     let mut jobs = run_times::read(tables, &mut finder(prices))?;
     let Some(first) = jobs.first().map(|job| job.name.clone()) else { return Ok(jobs) };
     jobs.retain(|job| filter.admits_name(&job.name));

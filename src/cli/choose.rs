@@ -59,7 +59,11 @@ impl Args {
                 .try_for_each(|run| measure::require_runnable(&run.spec, &lineup.suite))?;
         }
         let is_search = measures && question.file.is_search();
-        let later = if is_search { searching::outlook(&lineup, &wanted, &self.limits)? } else { String::new() };
+        let later = if is_search {
+            searching::outlook(&lineup, &wanted, &self.limits)?
+        } else {
+            String::new()
+        };
         if self.dry_run {
             let exposure = self.limits.affordable(&runs, resumes_only)?;
             if !measures {

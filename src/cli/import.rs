@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::sources::{SourceProfile, Sources};
 use super::{Ending, Output};
+use crate::campaign::nodes::Nodes;
 use crate::error::Result;
 use crate::history::Anonymizer;
 use crate::report::inspection::counted;
-use crate::campaign::nodes::Nodes;
 use crate::store::sources::Account;
 use crate::store::workload::{self, Header, PackedJob};
 

@@ -66,7 +66,8 @@ impl Args {
     }
 
     fn bakeoff(&mut self) -> Result<Option<Bakeoff>> {
-        let is_changed = self.target.is_given() || self.question.changes_anything() || self.choices.are_given();
+        let is_changed =
+            self.target.is_given() || self.question.changes_anything() || self.choices.are_given();
         let is_changed =
             is_changed || self.baseline.is_some() || self.series || self.nodes.is_some();
         let paths = self.question.paths();
@@ -90,16 +91,34 @@ impl Args {
         inputs.models.extend(self.target.model.clone());
         let has_workload = !self.question.paths().is_empty();
         let mut loaded = self.question.load(output)?;
-        let has_no_target = !self.target.names_clusters() && inputs.models.is_empty() && self.nodes.is_none();
-        if !tables.is_empty() || self.choices.are_given() || (self.question.names_source() && has_no_target) {
-            if !(inputs.measurements.is_empty() && inputs.experiments.is_empty()) || self.target.names_clusters() {
-                return Err(Error::input("a shortlist's page has no place for runs, experiments or --cluster")
-                    .remedy("report on those separately"));
+        let has_no_target =
+            !self.target.names_clusters() && inputs.models.is_empty() && self.nodes.is_none();
+        if !tables.is_empty()
+            || self.choices.are_given()
+            || (self.question.names_source() && has_no_target)
+        {
+            if !(inputs.measurements.is_empty() && inputs.experiments.is_empty())
+                || self.target.names_clusters()
+            {
+                return Err(Error::input(
+                    "a shortlist's page has no place for runs, experiments or --cluster",
+                )
+                .remedy("report on those separately"));
             }
             let goal = self.target.goal();
-            let shortlist = self.choices.shortlist(&self.question, &loaded, (&tables, &inputs.models), &goal)?;
+            let shortlist = self.choices.shortlist(
+                &self.question,
+                &loaded,
+                (&tables, &inputs.models),
+                &goal,
+            )?;
             let warnings = shortlist.warnings.clone();
-            let dossier = Dossier { inputs: named, warnings, shortlist: Some(shortlist), ..Dossier::default() };
+            let dossier = Dossier {
+                inputs: named,
+                warnings,
+                shortlist: Some(shortlist),
+                ..Dossier::default()
+            };
             return Ok((dossier, loaded.warnings));
         }
         let workload = has_workload.then(|| std::mem::take(&mut loaded.workload));

@@ -70,31 +70,48 @@ impl Choices {
         let (prices, filter) = (loaded.prices.as_ref(), question.filter());
         let workload = Some(&loaded.workload).filter(|workload| !workload.jobs.is_empty());
         if workload.is_none() && (tables.is_empty() || filter.needs_histories()) {
-            return Err(Error::input("this question needs histories")
-                .remedy("name them, or name a table of run times and choose its jobs by --name alone"));
+            return Err(Error::input("this question needs histories").remedy(
+                "name them, or name a table of run times and choose its jobs by --name alone",
+            ));
         }
         if goal.each_job || goal.stored.is_some() {
-            return Err(Error::input("a shortlist takes neither --each-job nor --stored")
-                .remedy("give them to `bakeoff size --cluster TYPE`, for the type that you choose"));
+            return Err(Error::input("a shortlist takes neither --each-job nor --stored").remedy(
+                "give them to `bakeoff size --cluster TYPE`, for the type that you choose",
+            ));
         }
         let jobs = run_times::load(tables, &filter, prices)?;
-        let models = models.iter().map(|path| store::model::load(path)).collect::<Result<Vec<_>>>()?;
+        let models =
+            models.iter().map(|path| store::model::load(path)).collect::<Result<Vec<_>>>()?;
         let tried = jobs.iter().flat_map(|job| &job.runs).map(|run| run.cluster.node.clone());
         let own = workload.and_then(|workload| ran_on(workload, prices)).map(Node::new);
-        let field = run_times::field(&self.types, self.candidates.as_deref(), tried.chain(own), prices)?;
+        let field =
+            run_times::field(&self.types, self.candidates.as_deref(), tried.chain(own), prices)?;
         let size::Goal { deadline, confidence, max_nodes, .. } = *goal;
-        let subject = Subject { workload, jobs: &jobs, models: &models, request: question.request(loaded) };
-        shortlist(&subject, &field, &Goal { deadline, confidence, max_nodes, runs_a_month: self.runs_a_month })
+        let subject =
+            Subject { workload, jobs: &jobs, models: &models, request: question.request(loaded) };
+        shortlist(
+            &subject,
+            &field,
+            &Goal { deadline, confidence, max_nodes, runs_a_month: self.runs_a_month },
+        )
     }
 }
 
 impl Args {
     pub(super) fn execute(mut self, output: &Output) -> Result<Ending> {
         let Self { deadline, confidence, max_nodes, .. } = self;
-        let goal = size::Goal { deadline, confidence, max_nodes, each_job: false, stored: None, max_cost: None };
+        let goal = size::Goal {
+            deadline,
+            confidence,
+            max_nodes,
+            each_job: false,
+            stored: None,
+            max_cost: None,
+        };
         let tables = run_times::take_tables(self.question.paths());
         let loaded = self.question.load(output)?;
-        let found = self.choices.shortlist(&self.question, &loaded, (&tables, &self.model), &goal)?;
+        let found =
+            self.choices.shortlist(&self.question, &loaded, (&tables, &self.model), &goal)?;
         output.result(&found, || report::shortlist::text(&found))?;
         output.warn(&found.warnings);
         Ok(if found.is_out_of_reach() { Ending::No } else { Ending::Done })

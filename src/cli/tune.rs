@@ -53,7 +53,8 @@ impl Args {
         let Self { nodes, deadline, confidence, scale_data, .. } = self;
         let model = self.model.as_deref().map(store::model::load).transpose()?;
         let prices = self.prices.as_deref().map(PriceList::load).transpose()?;
-        let platform = Nodes::if_named(self.cluster.as_deref(), prices.as_ref())?.map(|it| it.platform);
+        let platform =
+            Nodes::if_named(self.cluster.as_deref(), prices.as_ref())?.map(|it| it.platform);
         let mut loaded = workload::load(&self.sources.paths, &self.sources.options())?;
         output.warn(&loaded.warnings);
         self.ran_on.apply(&mut loaded.workload, prices.as_ref())?;

@@ -7,9 +7,9 @@ use crate::campaign::experiment::{self, Layout, Piece};
 use crate::campaign::{run_times, validation};
 use crate::decide::shortlist::Goal;
 use crate::decide::shortlist::checking::check;
+use crate::error::{Error, Result};
 use crate::history::Filter;
 use crate::history::run_times::is_table;
-use crate::error::{Error, Result};
 use crate::report;
 use crate::report::progress::Progress;
 use crate::spec::experiment::Experiment;
@@ -44,7 +44,12 @@ impl Args {
         }
         if !self.replay && is_table(&self.path) {
             let jobs = run_times::load(std::slice::from_ref(&self.path), &Filter::default(), None)?;
-            let goal = Goal { deadline: None, confidence: CONFIDENCE, max_nodes: MAX_NODES, runs_a_month: RUNS_A_MONTH };
+            let goal = Goal {
+                deadline: None,
+                confidence: CONFIDENCE,
+                max_nodes: MAX_NODES,
+                runs_a_month: RUNS_A_MONTH,
+            };
             let findings = check(&jobs, &goal).map_err(|error| error.in_file(&self.path))?;
             output.result(&findings, || report::shortlist::findings(&findings))?;
             return Ok(Ending::Done);

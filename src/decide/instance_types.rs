@@ -99,7 +99,8 @@ impl InstanceType {
 }
 
 fn all(prices: Option<&PriceList>) -> Vec<InstanceType> {
-    let offers = prices.into_iter().chain([PriceList::or_built_in(None)]).flat_map(|it| it.offers());
+    let offers =
+        prices.into_iter().chain([PriceList::or_built_in(None)]).flat_map(|it| it.offers());
     let mut by_name = BTreeMap::new();
     for found in offers.filter_map(InstanceType::of) {
         by_name.entry(found.name.clone()).or_insert(found);
@@ -122,9 +123,11 @@ pub fn matching(patterns: &[String], prices: Option<&PriceList>) -> Result<Vec<I
     let mut chosen = if patterns.is_empty() { usual.clone() } else { vec![false; types.len()] };
     for pattern in patterns {
         let glob = GlobBuilder::new(pattern.trim()).case_insensitive(true).build();
-        let glob = glob.map_err(|error| Error::input(error).remedy("write a pattern like m7g.*"))?;
+        let glob =
+            glob.map_err(|error| Error::input(error).remedy("write a pattern like m7g.*"))?;
         let glob = glob.compile_matcher();
-        let matches = |&it: &usize| glob.is_match(&types[it].name) || glob.is_match(&types[it].family);
+        let matches =
+            |&it: &usize| glob.is_match(&types[it].name) || glob.is_match(&types[it].family);
         let found: Vec<usize> = (0..types.len()).filter(matches).collect();
         if found.is_empty() {
             return Err(Error::input(format!("no instance type matches `{pattern}`"))
@@ -135,7 +138,11 @@ pub fn matching(patterns: &[String], prices: Option<&PriceList>) -> Result<Vec<I
             chosen[index] |= usual[index] || !has_usual;
         }
     }
-    Ok(types.into_iter().zip(chosen).filter_map(|(it, is_chosen)| is_chosen.then_some(it)).collect())
+    Ok(types
+        .into_iter()
+        .zip(chosen)
+        .filter_map(|(it, is_chosen)| is_chosen.then_some(it))
+        .collect())
 }
 
 /// The type that the jobs ran on, if their platform says it, or all the logs that say one agree.

@@ -93,7 +93,11 @@ impl<'a> Scenario<'a> {
     }
 
     /// For a request that has been checked, on other nodes than it names.
-    pub fn on(learning: &'a Learning, request: &Request<'a>, cluster: Option<&Platform>) -> Result<Self> {
+    pub fn on(
+        learning: &'a Learning,
+        request: &Request<'a>,
+        cluster: Option<&Platform>,
+    ) -> Result<Self> {
         let lines = submissions(learning.workload, request)?;
         Self::build(learning, &Request { cluster, ..*request }, &lines, true)
     }
@@ -117,7 +121,8 @@ impl<'a> Scenario<'a> {
         let assumed = assumed.and_then(|target| AssumedSpeed::on(target, workload, request.prices));
         let speed = request.model.map(|model| model as &dyn Speed);
         let speed = speed.or(assumed.as_ref().map(|speed| speed as &dyn Speed));
-        let checked = learning.plan(own.as_ref(), speed.map(|it| it.platforms().0).or(own.as_ref()));
+        let checked =
+            learning.plan(own.as_ref(), speed.map(|it| it.platforms().0).or(own.as_ref()));
         let learnt: Vec<&LearntJob> =
             lines.iter().map(|&(job, _)| &checked.plan.jobs[job]).collect();
 

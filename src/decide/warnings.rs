@@ -155,7 +155,10 @@ pub fn about_assumed_speed(AssumedSpeed { from, to, .. }: &AssumedSpeed) -> Vec<
         to.name, from.name
     );
     let assumed = (from.name != to.name).then(|| Warning::new(WarningKind::NoModel, text));
-    assumed.into_iter().chain((from.is_arm != to.is_arm).then(|| other_architecture(to.is_arm))).collect()
+    assumed
+        .into_iter()
+        .chain((from.is_arm != to.is_arm).then(|| other_architecture(to.is_arm)))
+        .collect()
 }
 
 pub fn other_architecture(is_to_arm: bool) -> Warning {

@@ -65,7 +65,8 @@ pub fn read<T>(
 ) -> Result<Vec<TimedJob<T>>> {
     let (mut jobs, mut count) = (IndexMap::<String, TimedJob<T>>::new(), 0);
     for path in paths.iter().map(AsRef::as_ref) {
-        let (table, before) = (Table::open(path, &["job", "instance_type", "nodes", "seconds"])?, count);
+        let (table, before) =
+            (Table::open(path, &["job", "instance_type", "nodes", "seconds"])?, count);
         let add = |row: &Row| {
             let Some(run) = run(row, find)? else { return Ok(()) };
             let name = row.text("job");

@@ -10,13 +10,18 @@ pub fn text(shortlist: &Shortlist) -> String {
     let mut shown = Vec::from_iter(shortlist.leaders().take(SHOWN));
     let measured = shortlist.options.iter().find(|option| option.basis == Basis::Measured);
     shown.extend(measured.filter(|_| shown.iter().all(|it| it.basis != Basis::Measured)));
-    let header = ["instance type", "basis", "nodes", "time", "90% interval", "cost a run", "in time"];
+    let header =
+        ["instance type", "basis", "nodes", "time", "90% interval", "cost a run", "in time"];
     let columns = header.len() - usize::from(shortlist.deadline.is_none());
     let rows = shown.iter().map(|option| row(option)[..columns].to_vec());
     let paragraphs = [
         headline(shortlist),
         table(&header[..columns], 2, rows).trim_end().to_owned(),
-        [shortlist.reason.clone(), executors(&shortlist.options[0])].into_iter().flatten().collect::<Vec<_>>().join("\n"),
+        [shortlist.reason.clone(), executors(&shortlist.options[0])]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("\n"),
         next_step(shortlist),
         [bases(&shown), jobs(shortlist), prices(shortlist)].join("\n").replace("\n\n", "\n"),
     ];
@@ -65,13 +70,16 @@ pub fn headline(shortlist: &Shortlist) -> String {
         Some(deadline) => format!(
             "No cluster is {sure} sure to end within {deadline} yet. The likeliest is {name}."
         ),
-        None if best.meets_deadline => format!("With no deadline to meet, the cheapest cluster is {name}."),
+        None if best.meets_deadline => {
+            format!("With no deadline to meet, the cheapest cluster is {name}.")
+        }
         None => format!("The job may fail on every one of these clusters. The safest is {name}."),
     }
 }
 
 pub fn executors(option: &ShortlistOption) -> Option<String> {
-    let (cores, heap) = option.spark_settings.executor_cores.zip(option.spark_settings.executor_memory)?;
+    let (cores, heap) =
+        option.spark_settings.executor_cores.zip(option.spark_settings.executor_memory)?;
     Some(format!(
         "On {}, use --conf spark.executor.cores={cores} --conf spark.executor.memory={}m",
         option.instance_type,
@@ -90,7 +98,9 @@ pub fn next_step(shortlist: &Shortlist) -> String {
             trial.cost_usd,
             trial.expected_saving_usd
         ),
-        None => format!("No further trial is likely to pay for itself within {MONTHS} months, at {often}."),
+        None => format!(
+            "No further trial is likely to pay for itself within {MONTHS} months, at {often}."
+        ),
     }
 }
 
@@ -98,8 +108,14 @@ pub fn next_step(shortlist: &Shortlist) -> String {
 pub fn bases(options: &[&ShortlistOption]) -> String {
     let meanings = [
         (Basis::Measured, "Measured: the job ran on that very cluster."),
-        (Basis::Modelled, "Modelled: predicted from benchmarks of that family, or from runs on other numbers of that type."),
-        (Basis::Assumed, "Assumed: predicted from published scores, since nothing has run on that type."),
+        (
+            Basis::Modelled,
+            "Modelled: predicted from benchmarks of that family, or from runs on other numbers of that type.",
+        ),
+        (
+            Basis::Assumed,
+            "Assumed: predicted from published scores, since nothing has run on that type.",
+        ),
     ];
     let found = meanings.into_iter().filter(|it| options.iter().any(|option| option.basis == it.0));
     Vec::from_iter(found.map(|it| it.1)).join("\n")
@@ -108,20 +124,29 @@ pub fn bases(options: &[&ShortlistOption]) -> String {
 pub fn jobs(shortlist: &Shortlist) -> String {
     match shortlist.jobs_in_table {
         0 | 1 => String::new(),
-        count => format!("Times are for the table's {count} jobs, one after another. --name chooses some of them."),
+        count => format!(
+            "Times are for the table's {count} jobs, one after another. --name chooses some of them."
+        ),
     }
 }
 
 pub fn prices(shortlist: &Shortlist) -> String {
     let Some(cost) = &shortlist.cost else {
         return match shortlist.options[0].cost_usd {
-            Some(_) => "A cluster with a stated price costs that price for the job's time.".to_owned(),
-            None => "The best option has no price. Give --prices, or usd_per_hour in --candidates.".to_owned(),
+            Some(_) => {
+                "A cluster with a stated price costs that price for the job's time.".to_owned()
+            }
+            None => "The best option has no price. Give --prices, or usd_per_hour in --candidates."
+                .to_owned(),
         };
     };
     let items = |holds: fn(&crate::decide::cost::Item) -> bool, verb: &str| {
         let names = Vec::from_iter(cost.items.iter().filter(|it| holds(it)).map(|it| it.name));
-        if names.is_empty() { String::new() } else { format!(" They {verb} {}.", names.join(" and ")) }
+        if names.is_empty() {
+            String::new()
+        } else {
+            format!(" They {verb} {}.", names.join(" and "))
+        }
     };
     format!(
         "Costs are for EMR on demand ({}), with an {MASTER} master and an assumed {} to start.{}{}",
@@ -134,7 +159,10 @@ pub fn prices(shortlist: &Shortlist) -> String {
 
 pub fn findings(findings: &Findings) -> String {
     let rows = findings.questions.iter().map(|it| {
-        let simple = it.baseline_median_errors.iter().map(|(name, error)| format!("{name} {}", percent(*error)));
+        let simple = it
+            .baseline_median_errors
+            .iter()
+            .map(|(name, error)| format!("{name} {}", percent(*error)));
         vec![
             it.question.clone(),
             Vec::from_iter(simple).join(", "),
@@ -144,7 +172,14 @@ pub fn findings(findings: &Findings) -> String {
             format!("+{:.0}%", (it.median_reach - 1.0) * 100.0),
         ]
     });
-    let header = ["predicted", "median error of simple methods", "runs", "median error", "in the 90% interval", "its top"];
+    let header = [
+        "predicted",
+        "median error of simple methods",
+        "runs",
+        "median error",
+        "in the 90% interval",
+        "its top",
+    ];
     let mut text = table(&header, 2, rows);
     if let Some(search) = &findings.search {
         text += &format!(

@@ -86,11 +86,15 @@ impl Platform {
 /// Such as `m5.xlarge`, and also a slip such as `m5.xlareg`, but not `m5.yaml`.
 pub fn looks_like_instance_type(text: &str) -> bool {
     let is_word = |part: &str| {
-        (1..=12).contains(&part.len()) && part.chars().all(|it| it.is_ascii_alphanumeric() || it == '-')
+        (1..=12).contains(&part.len())
+            && part.chars().all(|it| it.is_ascii_alphanumeric() || it == '-')
     };
     text.split_once('.').is_some_and(|(family, size)| {
         let is_file = ["yaml", "yml", "json"].iter().any(|it| size.eq_ignore_ascii_case(it));
-        is_word(family) && is_word(size) && family.contains(|it: char| it.is_ascii_digit()) && !is_file
+        is_word(family)
+            && is_word(size)
+            && family.contains(|it: char| it.is_ascii_digit())
+            && !is_file
     })
 }
 

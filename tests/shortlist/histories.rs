@@ -48,10 +48,16 @@ fn predict_size_and_tune_take_a_type_and_agree_with_the_shortlist() {
     let listed = time(option(&shortlist(&scratch, ""), "m7g.xlarge", 2));
     assert!((time(&prediction["makespan"]) / listed - 1.0).abs() < 0.01);
     assert!(warns(&prediction, "no_model") && warns(&prediction, "other_architecture"));
-    assert!(number(&scratch.json(&format!("size {on} --deadline 3min"))["options"][0]["cost_usd"]) > 0.0);
+    assert!(
+        number(&scratch.json(&format!("size {on} --deadline 3min"))["options"][0]["cost_usd"])
+            > 0.0
+    );
     assert!(scratch.json(&format!("tune {on}"))["applications"][0].is_object());
     scratch.json("import app.log --cluster m5.xlarge -o kept.jsonl");
-    assert_eq!(scratch.json("predict kept.jsonl --cluster m7g.xlarge")["makespan"], prediction["makespan"]);
+    assert_eq!(
+        scratch.json("predict kept.jsonl --cluster m7g.xlarge")["makespan"],
+        prediction["makespan"]
+    );
     scratch.fails("predict app.log --cluster m7g.xlareg", 2, &["nearest names are m7g.xlarge"]);
 }
 
@@ -61,7 +67,10 @@ fn the_source_type_is_read_from_the_log_or_asked_for() {
     with(&log).fails("shortlist app.log", 2, &["--from"]);
     let named = shortlist(&with(&log), "");
     log.settings.push(("spark.databricks.clusterUsageTags.clusterNodeType", "m5.xlarge"));
-    assert_eq!(with(&log).json("shortlist app.log --candidates try.csv")["options"], named["options"]);
+    assert_eq!(
+        with(&log).json("shortlist app.log --candidates try.csv")["options"],
+        named["options"]
+    );
 }
 
 #[test]
@@ -70,7 +79,8 @@ fn the_best_size_meets_the_deadline_and_no_size_of_its_type_does_so_for_less() {
     let question = "shortlist app.log --from m5.xlarge --deadline 2min";
     let best = scratch.json(&format!("{question} --types [cm]7[gi].xlarge"))["options"][0].take();
     let name = best["instance_type"].as_str().unwrap();
-    fs::write(scratch.path("try.csv"), candidates(&Vec::from_iter((1..20).map(|it| (name, it))))).unwrap();
+    fs::write(scratch.path("try.csv"), candidates(&Vec::from_iter((1..20).map(|it| (name, it)))))
+        .unwrap();
     let of_all = scratch.json(&format!("{question} --candidates try.csv"))["options"][0].take();
     assert_eq!((&best["meets_deadline"], &best["nodes"]), (&json!(true), &of_all["nodes"]));
     assert!(printed(&scratch, &format!("{question} --types m7g")).lines().count() <= 24);
@@ -81,10 +91,12 @@ fn the_best_size_meets_the_deadline_and_no_size_of_its_type_does_so_for_less() {
 fn a_run_or_a_model_replaces_the_assumption_and_corrects_similar_types() {
     let scratch = with(&log(10));
     let before = shortlist(&scratch, "");
-    fs::write(scratch.path("runs.csv"), "job,instance_type,nodes,seconds\netl,m7g.xlarge,2,150").unwrap();
+    fs::write(scratch.path("runs.csv"), "job,instance_type,nodes,seconds\netl,m7g.xlarge,2,150")
+        .unwrap();
     // The demo's model, as if it had been measured between two instance types.
     scratch.json("fit $REPO/results/spark-demo/1/old $REPO/results/spark-demo/1/new -o model.json");
-    let mut model: Value = serde_json::from_slice(&fs::read(scratch.path("model.json")).unwrap()).unwrap();
+    let mut model: Value =
+        serde_json::from_slice(&fs::read(scratch.path("model.json")).unwrap()).unwrap();
     for (side, name) in [("source", "m5.xlarge"), ("target", "m7g.xlarge")] {
         model[side]["hardware"] = json!({"instance_type": name});
         model[side]["sharing"] = json!({});
@@ -97,6 +109,9 @@ fn a_run_or_a_model_replaces_the_assumption_and_corrects_similar_types() {
         let own = option(&after, "m7g.xlarge", 2);
         assert!(own["basis"] == basis && (time(own) / 150.0 - 1.0).abs() < 0.1, "{own}");
         let [was, is] = [&before, &after].map(|found| option(found, "r7g.xlarge", 2));
-        assert!(time(is) < 0.85 * time(was) && width(is) < width(was) && is["basis"] == "assumed", "{is}");
+        assert!(
+            time(is) < 0.85 * time(was) && width(is) < width(was) && is["basis"] == "assumed",
+            "{is}"
+        );
     }
 }

@@ -32,10 +32,16 @@ fn on_scout_the_shortlist_beats_the_simple_methods() {
     require_rows_in_the_manual(&findings);
     for question in findings["questions"].as_array().unwrap() {
         let mut simple = question["baseline_median_errors"].as_object().unwrap().values();
-        assert!(simple.all(|error| number(error) > number(&question["median_error"])), "{question}");
+        assert!(
+            simple.all(|error| number(error) > number(&question["median_error"])),
+            "{question}"
+        );
     }
     let search = &findings["search"];
-    assert!(number(&search["median_cost"]) < 1.1 && number(&search["deadline_met"]) > 0.9, "{search}");
+    assert!(
+        number(&search["median_cost"]) < 1.1 && number(&search["deadline_met"]) > 0.9,
+        "{search}"
+    );
 }
 
 #[test]

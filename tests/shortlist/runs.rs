@@ -73,7 +73,8 @@ fn a_type_without_a_score_has_a_wider_interval_than_its_twin() {
     let prices = "instance_type,arch,vcpus,memory_gib,usd_per_hour\nm6iq.xlarge,x86_64,4,16,0.1\n";
     let clusters = candidates(&[("m6i.xlarge", 8), ("m6iq.xlarge", 8)]);
     let runs = format!("{HEADER}{SCALING}");
-    let scratch = Scratch::with(&[("runs.csv", &runs), ("try.csv", &clusters), ("prices.csv", prices)]);
+    let scratch =
+        Scratch::with(&[("runs.csv", &runs), ("try.csv", &clusters), ("prices.csv", prices)]);
     let found = scratch.json("shortlist runs.csv --candidates try.csv --prices prices.csv");
     assert!(width(option(&found, "m6iq.xlarge", 8)) > 1.1 * width(option(&found, "m6i.xlarge", 8)));
     assert!(warns(&found, "unscored_type"));
@@ -81,7 +82,8 @@ fn a_type_without_a_score_has_a_wider_interval_than_its_twin() {
 
 #[test]
 fn a_stated_price_is_the_whole_cost_and_a_trial_is_named_only_while_it_could_pay() {
-    let priced = "instance_type,nodes,usd_per_hour\nm5.xlarge,8,3.6\nm6i.xlarge,8,$3.60\nc5.xlarge,8,90";
+    let priced =
+        "instance_type,nodes,usd_per_hour\nm5.xlarge,8,3.6\nm6i.xlarge,8,$3.60\nc5.xlarge,8,90";
     let runs = format!("{HEADER}{SCALING}");
     let scratch = Scratch::with(&[("runs.csv", &runs), ("try.csv", priced)]);
     let question = "shortlist runs.csv --candidates try.csv --deadline 800s";
@@ -92,7 +94,10 @@ fn a_stated_price_is_the_whole_cost_and_a_trial_is_named_only_while_it_could_pay
     assert_eq!(scratch.json(&format!("{question} --runs-a-month 0.3"))["next_trial"], Value::Null);
     fs::write(scratch.path("runs.csv"), format!("{runs}etl,m6i.xlarge,8,560,\n")).unwrap();
     let found = scratch.json(question);
-    assert_eq!((&found["options"][0]["instance_type"], &found["next_trial"]), (&json!("m6i.xlarge"), &Value::Null));
+    assert_eq!(
+        (&found["options"][0]["instance_type"], &found["next_trial"]),
+        (&json!("m6i.xlarge"), &Value::Null)
+    );
     scratch.fails("shortlist runs.csv --candidates try.csv --deadline 1min", 3, &[]);
 }
 
@@ -107,7 +112,8 @@ fn jobs_add_up_and_runs_on_other_inputs_are_scaled() {
 
     let sized = "job,instance_type,nodes,seconds,input_bytes\n\
                  etl,m5.xlarge,8,1300,4e9\netl,m5.xlarge,8,700,2e9\netl,m5.xlarge,8,400,1e9\n";
-    let scratch = Scratch::with(&[("runs.csv", sized), ("try.csv", &candidates(&[("m5.xlarge", 16)]))]);
+    let scratch =
+        Scratch::with(&[("runs.csv", sized), ("try.csv", &candidates(&[("m5.xlarge", 16)]))]);
     let found = scratch.json("shortlist runs.csv --candidates try.csv");
     assert!((time(&found["options"][0]) / 400.0 - 1.0).abs() < 0.06, "{found}");
 }

@@ -14,14 +14,26 @@ fn first_runs(scratch: &Scratch) -> Value {
 
 #[test]
 fn types_begin_with_the_baseline_and_the_most_promising_and_need_a_budget() {
-    let file = "baseline: today.yaml\ntypes: [m5a.*, m7g.*, x1.*]\nworkload: app.log\ndeadline: 5 min\n";
+    let file =
+        "baseline: today.yaml\ntypes: [m5a.*, m7g.*, x1.*]\nworkload: app.log\ndeadline: 5 min\n";
     let today = "provider: emr\nnode: {instance_type: m5.xlarge}";
-    let scratch = Scratch::with(&[("bakeoff.yaml", file), ("today.yaml", today), ("app.log", &log(10).text())]);
+    let scratch = Scratch::with(&[
+        ("bakeoff.yaml", file),
+        ("today.yaml", today),
+        ("app.log", &log(10).text()),
+    ]);
     scratch.fails("choose bakeoff.yaml --dry-run", 2, &["needs a budget"]);
     fs::write(scratch.path("bakeoff.yaml"), format!("{file}budget: $50")).unwrap();
     let runs = first_runs(&scratch);
-    assert!(runs[0] == "today" && runs[1].as_str().unwrap().starts_with("m7g.") && runs[2].is_null(), "{runs}");
-    scratch.fails("choose bakeoff.yaml", 2, &["The whole search costs at most $50.00", "no terminal"]);
+    assert!(
+        runs[0] == "today" && runs[1].as_str().unwrap().starts_with("m7g.") && runs[2].is_null(),
+        "{runs}"
+    );
+    scratch.fails(
+        "choose bakeoff.yaml",
+        2,
+        &["The whole search costs at most $50.00", "no terminal"],
+    );
     fs::write(scratch.path("today.yaml"), "provider: local").unwrap();
     scratch.fails("choose bakeoff.yaml --dry-run", 2, &["node.instance_type"]);
 }
@@ -37,10 +49,16 @@ fn a_search_goes_on_from_its_runs_and_passes_over_what_cannot_win() {
              workload: {demo}/old/histories/sort-1\nscale_data: 20\ndeadline: 10 min"
         )
     };
-    let scratch = Scratch::with(&[("bakeoff.yaml", &file("$0.10")), ("other.yaml", "provider: local\nslots: 2")]);
+    let scratch = Scratch::with(&[
+        ("bakeoff.yaml", &file("$0.10")),
+        ("other.yaml", "provider: local\nslots: 2"),
+    ]);
     assert_eq!(first_runs(&scratch), json!(["other"]));
     fs::write(scratch.path("bakeoff.yaml"), file("$2")).unwrap();
     let choice = scratch.json("choose bakeoff.yaml");
     assert_eq!(choice["recommended"], "new");
-    assert!(choice["verdict"].as_str().unwrap().ends_with("unlikely to cost less: other."), "{choice}");
+    assert!(
+        choice["verdict"].as_str().unwrap().ends_with("unlikely to cost less: other."),
+        "{choice}"
+    );
 }

@@ -2,7 +2,8 @@
 
 use crate::scratch::Scratch;
 
-const CLEAN: &str = "job,instance_type,nodes,seconds\netl,m5.xlarge,4,1300.5\netl,m5.xlarge,8,720\n";
+const CLEAN: &str =
+    "job,instance_type,nodes,seconds\netl,m5.xlarge,4,1300.5\netl,m5.xlarge,8,720\n";
 const QUESTION: &str = "shortlist runs.csv --types m6i.xlarge --deadline 20min";
 
 #[test]

@@ -95,7 +95,12 @@ fn standard_for(workload: &Workload) -> Result<Suite> {
 
 impl Lineup {
     /// `shortlisted` are the specs that the file's `types` come to.
-    pub fn of(file: &BakeoffFile, shortlisted: &[ClusterSpec], out: &Path, workload: &Workload) -> Result<Self> {
+    pub fn of(
+        file: &BakeoffFile,
+        shortlisted: &[ClusterSpec],
+        out: &Path,
+        workload: &Workload,
+    ) -> Result<Self> {
         let entrants = [&file.baseline].into_iter().chain(&file.candidates);
         let mut members = entrants.map(|it| Member::of(&it.0)).collect::<Result<Vec<_>>>()?;
         let combined = file.matrix.as_ref().map_or(Ok(Vec::new()), |matrix| matrix.specs())?;

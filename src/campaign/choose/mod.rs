@@ -156,7 +156,11 @@ impl Question {
         let awaited = members.iter().filter(|it| it.runs.is_empty() && it.too_small.is_none());
         let unmeasured: Vec<String> = awaited.map(|it| it.name.clone()).collect();
         if !unmeasured.is_empty() {
-            let why = if is_settled { "Not measured, because each is unlikely to cost less" } else { "Not measured yet" };
+            let why = if is_settled {
+                "Not measured, because each is unlikely to cost less"
+            } else {
+                "Not measured yet"
+            };
             choice.verdict += &format!(" {why}: {}.", unmeasured.join(", "));
         }
         let warnings = &mut choice.sizing.warnings;

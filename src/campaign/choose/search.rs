@@ -21,9 +21,11 @@ impl Question {
         let Some(path) = path else { return Ok(Vec::new()) };
         let baseline = ClusterSpec::load(&path)?.platform();
         let own = InstanceType::of_platform(&baseline, self.prices.as_ref()).ok_or_else(|| {
-            Error::input("`types` are compared with the baseline's instance type, and it has no known one")
-                .in_file(&path)
-                .remedy("set node.instance_type, or list `candidates` with `search: true`")
+            Error::input(
+                "`types` are compared with the baseline's instance type, and it has no known one",
+            )
+            .in_file(&path)
+            .remedy("set node.instance_type, or list `candidates` with `search: true`")
         })?;
         let types = instance_types::matching(&self.file.types.0, self.prices.as_ref());
         let mut types = types.map_err(|error| error.at("types").in_file(&self.path))?;
@@ -33,14 +35,19 @@ impl Question {
             let (workload, request) = (Some(&question.workload), question.request());
             let crate::decide::size::Goal { deadline, max_nodes, .. } = question.goal();
             let goal = shortlist::Goal { deadline, confidence: 0.5, max_nodes, runs_a_month: 1.0 };
-            let found = shortlist(&Subject { workload, jobs: &[], models: &[], request }, &field, &goal)?;
+            let found =
+                shortlist(&Subject { workload, jobs: &[], models: &[], request }, &field, &goal)?;
             Ok(found.leaders().take(MOST_FAMILIES).map(|it| it.instance_type.clone()).collect())
         })?;
         Matrix::of_types(&path, names).specs()
     }
 
     /// Takes a workload that does not know its platform to have run on this one.
-    fn as_if_on<T>(&mut self, platform: Platform, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+    fn as_if_on<T>(
+        &mut self,
+        platform: Platform,
+        work: impl FnOnce(&Self) -> Result<T>,
+    ) -> Result<T> {
         let stated = self.workload.platform.clone();
         let ran_on = self.workload.platform.get_or_insert_with(|| platform.clone());
         ran_on.price = platform.price.or(ran_on.price.take());
@@ -54,7 +61,8 @@ impl Question {
         let mut wanted = lineup.wanted(self.file.clusters as usize, self.prices.as_ref());
         if self.file.is_search() {
             let next = self.next_to_measure(lineup)?;
-            let has_begun = |name| lineup.members.iter().any(|it| it.name == name && !it.runs.is_empty());
+            let has_begun =
+                |name| lineup.members.iter().any(|it| it.name == name && !it.runs.is_empty());
             wanted.retain(|run| next.contains(&run.platform) || has_begun(run.platform.clone()));
         }
         Ok(wanted)

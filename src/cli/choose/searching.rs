@@ -33,8 +33,10 @@ pub fn outlook(lineup: &Lineup, first: &[Wanted], limits: &Limits) -> Result<Str
     }
     match limits.budget {
         Some(budget) => Ok(format!("{text}The whole search costs at most {budget}.\n")),
-        None if may_rent(lineup) => Err(Error::input("a search that rents machines needs a budget")
-            .remedy("add one to the file, such as `budget: $20`, or give --budget")),
+        None if may_rent(lineup) => {
+            Err(Error::input("a search that rents machines needs a budget")
+                .remedy("add one to the file, such as `budget: $20`, or give --budget"))
+        }
         None => Ok(text),
     }
 }

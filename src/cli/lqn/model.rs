@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::campaign::nodes::Nodes;
 use crate::decide::prices::described;
 use crate::error::{Error, Result};
 use crate::lqn::architecture::{Action, Architecture};
@@ -11,7 +12,6 @@ use crate::lqn::pipeline::{Hardware, Pipeline};
 use crate::lqn::transform::transform;
 use crate::lqn::xml::Element;
 use crate::lqn::{lqnx, simulate};
-use crate::campaign::nodes::Nodes;
 use crate::store::file::Format;
 use crate::warning::Warning;
 

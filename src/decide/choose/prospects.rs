@@ -32,12 +32,16 @@ pub fn most_promising(
     prospects: &[Prospect],
     goal: &Goal,
 ) -> Result<Option<usize>> {
-    let (learning, middle) = (Learning::of(workload), Goal { confidence: 0.5, max_cost: None, ..*goal });
+    let (learning, middle) =
+        (Learning::of(workload), Goal { confidence: 0.5, max_cost: None, ..*goal });
     let sized = |request: Request| Ok(size_from(&learning, &[request], &middle)?.options.pop());
     let own: Result<Option<SizeOption>> = sized(*request);
-    let on = |it: &Prospect| sized(Request { cluster: Some(&it.platform), ..*request }).ok().flatten();
+    let on =
+        |it: &Prospect| sized(Request { cluster: Some(&it.platform), ..*request }).ok().flatten();
     let by_model = |it: &Prospect| {
-        it.model.as_ref().and_then(|model| sized(Request { model: Some(model), ..*request }).ok()?)
+        it.model
+            .as_ref()
+            .and_then(|model| sized(Request { model: Some(model), ..*request }).ok()?)
     };
     let (own, assumed) = (own?, Vec::from_iter(prospects.iter().map(on)));
     let modelled = Vec::from_iter(prospects.iter().map(by_model));
@@ -72,7 +76,8 @@ pub fn most_promising(
 
 /// Of what is unknown about each prospect's cost, beside that of the workload's own platform.
 fn covariances(workload: &Workload, request: &Request, prospects: &[Prospect]) -> Vec<Vec<f64>> {
-    let (source, similarity) = (ran_on(workload, request.prices), AssumedSpeed::similarity(&workload.jobs));
+    let (source, similarity) =
+        (ran_on(workload, request.prices), AssumedSpeed::similarity(&workload.jobs));
     let types = prospects.iter().map(|it| InstanceType::of_platform(&it.platform, request.prices));
     let types = Vec::from_iter(types);
     let covariance = |one: usize, other: usize| {
@@ -86,5 +91,7 @@ fn covariances(workload: &Workload, request: &Request, prospects: &[Prospect]) -
             _ => 0.0,
         }
     };
-    (0..types.len()).map(|one| (0..types.len()).map(|other| covariance(one, other)).collect()).collect()
+    (0..types.len())
+        .map(|one| (0..types.len()).map(|other| covariance(one, other)).collect())
+        .collect()
 }

@@ -26,7 +26,8 @@ pub fn ernest(known: &Points, vcpus: f64) -> f64 {
             dot(&normal.whitened((0..used.len()).map(|it| f64::from(it == own))), &explained)
         };
         let weights = Vec::from_iter((0..used.len()).map(weight));
-        let estimate = used.iter().zip(&weights).map(|(&it, weight)| weight * terms(vcpus)[it]).sum();
+        let estimate =
+            used.iter().zip(&weights).map(|(&it, weight)| weight * terms(vcpus)[it]).sum();
         (used.len() <= known.len() && weights.iter().all(|&it| it >= 0.0))
             .then(|| (dot(&explained, &explained), estimate))
     };

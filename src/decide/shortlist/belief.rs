@@ -73,8 +73,10 @@ impl<'a> Belief<'a> {
                 + if one == other { own } else { 0.0 }
         });
         let average = |figure: fn(&Tried) -> f64| mean(&Vec::from_iter(runs.iter().map(figure)));
-        let near = Size { vcpus: average(|it| it.size().vcpus), memory: average(|it| it.size().memory) };
-        let points = runs.iter().map(|it| (it.size(), it.time() + similarity.usual_gain(&it.cluster.node)));
+        let near =
+            Size { vcpus: average(|it| it.size().vcpus), memory: average(|it| it.size().memory) };
+        let points =
+            runs.iter().map(|it| (it.size(), it.time() + similarity.usual_gain(&it.cluster.node)));
         let (points, freedom) = (Vec::from_iter(points), FREEDOM + runs.len() as f64 - 1.0);
         let fit = |curve: Curve| {
             let left = Vec::from_iter(points.iter().map(|&(size, time)| time - curve.at(size)));
@@ -102,7 +104,8 @@ impl<'a> Belief<'a> {
         let unexplained = (with(asked) - dot(&link, &link)).max(0.0);
         let spread = (unexplained + BY_CLUSTER.powi(2) + self.evidence.noise.powi(2)).sqrt();
         let gain = self.similarity.usual_gain(asked.0);
-        let centre = |fit: &Fit| fit.level + fit.curve.at(asked.1) + dot(&link, &fit.misfits) - gain;
+        let centre =
+            |fit: &Fit| fit.level + fit.curve.at(asked.1) + dot(&link, &fit.misfits) - gain;
         let centres = Vec::from_iter(self.fits.iter().map(centre));
         let mut times = Vec::from_iter(NORMALS.iter().enumerate().map(|(sample, z)| {
             let fit = sample / 2 % self.fits.len();

@@ -102,8 +102,10 @@ pub fn check(jobs: &[TimedJob], goal: &Goal) -> Result<Findings> {
 
 impl Question {
     fn of(cases: &[&Case]) -> Self {
-        let each = |figure: &dyn Fn(&Case) -> f64| Vec::from_iter(cases.iter().map(|it| figure(it)));
-        let error = |of: &dyn Fn(&Case) -> f64| median(&each(&|it| (of(it) / it.measured_s.0 - 1.0).abs()));
+        let each =
+            |figure: &dyn Fn(&Case) -> f64| Vec::from_iter(cases.iter().map(|it| figure(it)));
+        let error =
+            |of: &dyn Fn(&Case) -> f64| median(&each(&|it| (of(it) / it.measured_s.0 - 1.0).abs()));
         let methods = cases[0].baselines_s.keys();
         Self {
             question: cases[0].question.clone(),
@@ -111,7 +113,9 @@ impl Question {
             median_error: error(&|case| case.estimate_s.0),
             coverage: mean(&each(&|it| f64::from((it.low_s..=it.high_s).contains(&it.measured_s)))),
             median_reach: median(&each(&|case| case.high_s / case.estimate_s)),
-            baseline_median_errors: methods.map(|&it| (it, error(&|case| case.baselines_s[it]))).collect(),
+            baseline_median_errors: methods
+                .map(|&it| (it, error(&|case| case.baselines_s[it])))
+                .collect(),
         }
     }
 }
@@ -123,7 +127,8 @@ fn vcpus(run: &Run) -> f64 {
 impl<'a> Job<'a> {
     fn of(job: &'a TimedJob) -> Self {
         let mut seen = std::collections::BTreeSet::new();
-        let runs = job.runs.iter().filter(|it| seen.insert((&it.cluster.node.name, it.cluster.nodes)));
+        let runs =
+            job.runs.iter().filter(|it| seen.insert((&it.cluster.node.name, it.cluster.nodes)));
         Self { job, calibration: Calibration::without(&job.name), runs: runs.collect() }
     }
 
@@ -134,15 +139,25 @@ impl<'a> Job<'a> {
     /// One of the runs has succeeded.
     fn belief(&self, known: &[&Run]) -> Option<Belief<'_>> {
         let (name, may_cache) = (self.job.name.clone(), self.job.may_cache);
-        let job = TimedJob { name, may_cache, runs: known.iter().map(|&run| run.clone()).collect() };
+        let job =
+            TimedJob { name, may_cache, runs: known.iter().map(|&run| run.clone()).collect() };
         let evidence = Evidence::of(&job, 1.0, self.calibration.noise).ok()?;
         Some(Belief::new(evidence, may_cache, &self.calibration, SAMPLES / 2))
     }
 
-    fn case(&self, from: &Run, (run, time): (&Run, Seconds), forecast: Forecast, question: String) -> Case {
+    fn case(
+        &self,
+        from: &Run,
+        (run, time): (&Run, Seconds),
+        forecast: Forecast,
+        question: String,
+    ) -> Case {
         let (Cluster { node, nodes }, forecast) = (&run.cluster, forecast.sorted());
         Case {
-            name: format!("{} on {nodes} {}, from {}", self.job.name, node.name, from.cluster.node.name),
+            name: format!(
+                "{} on {nodes} {}, from {}",
+                self.job.name, node.name, from.cluster.node.name
+            ),
             question,
             measured_s: time,
             estimate_s: forecast.at(0.5),
@@ -154,14 +169,18 @@ impl<'a> Job<'a> {
 
     fn cases(&self) -> Vec<Case> {
         let mut by_type = BTreeMap::<&str, Vec<&Run>>::new();
-        self.completed().for_each(|(run, _)| by_type.entry(&run.cluster.node.name).or_default().push(run));
+        self.completed()
+            .for_each(|(run, _)| by_type.entry(&run.cluster.node.name).or_default().push(run));
         by_type.retain(|_, runs| runs.len() > KNOWN_SIZES);
         if by_type.keys().any(|name| name.ends_with(".xlarge")) {
             by_type.retain(|name, _| name.ends_with(".xlarge"));
         }
         match by_type.is_empty() {
             true => self.cases_from_one_run(),
-            false => by_type.into_values().flat_map(|runs| self.cases_from_small_clusters(runs)).collect(),
+            false => by_type
+                .into_values()
+                .flat_map(|runs| self.cases_from_small_clusters(runs))
+                .collect(),
         }
     }
 
@@ -170,7 +189,8 @@ impl<'a> Job<'a> {
         known.truncate(KNOWN_SIZES);
         let Some(belief) = self.belief(&known) else { return Vec::new() };
         let points = Vec::from_iter(known.iter().filter_map(|run| Some((vcpus(run), run.time?.0))));
-        let hidden = self.completed().filter(|it| vcpus(it.0) >= LARGER * vcpus(known[KNOWN_SIZES - 1]));
+        let hidden =
+            self.completed().filter(|it| vcpus(it.0) >= LARGER * vcpus(known[KNOWN_SIZES - 1]));
         let case = |(run, time): (&Run, Seconds)| {
             let is_same = run.cluster.node.name == known[0].cluster.node.name;
             let question = if is_same { "larger clusters of the same type" } else { "other types" };
@@ -193,7 +213,10 @@ impl<'a> Job<'a> {
             let by_score = known.0 * (from.processor.score - to.processor.score).exp();
             let baselines_s = BTreeMap::from([("no change", known.0), ("raw scores", by_score)]);
             let question = format!("{} from one run on {}", to.family, from.family);
-            Case { baselines_s, ..self.case(first, (run, time), belief.forecast(&run.cluster), question) }
+            Case {
+                baselines_s,
+                ..self.case(first, (run, time), belief.forecast(&run.cluster), question)
+            }
         };
         self.completed().skip(1).filter(|it| vcpus(it.0) == vcpus(first)).map(case).collect()
     }
@@ -208,16 +231,23 @@ impl<'a> Job<'a> {
         let Some(rates) = self.runs.iter().map(|run| price(run)).collect::<Option<Vec<_>>>() else {
             return Vec::new();
         };
-        let starts = Vec::from_iter((0..self.runs.len()).filter(|&it| self.runs[it].time.is_some()));
+        let starts =
+            Vec::from_iter((0..self.runs.len()).filter(|&it| self.runs[it].time.is_some()));
         if starts.len() < FEWEST_TO_SEARCH {
             return Vec::new();
         }
         let deadline = Seconds(median(&Vec::from_iter(self.completed().map(|it| it.1.0))));
         let goal = Goal { deadline: Some(deadline), ..*goal };
-        let cost = |index: usize| self.runs[index].time.map_or(f64::INFINITY, |it| rates[index].cost(it).0);
+        let cost = |index: usize| {
+            self.runs[index].time.map_or(f64::INFINITY, |it| rates[index].cost(it).0)
+        };
         let in_time = |index: usize| self.runs[index].time.is_some_and(|time| time <= deadline);
         let cheapest = |among: &[usize]| {
-            among.iter().filter(|&&it| in_time(it)).map(|&it| cost(it)).fold(f64::INFINITY, f64::min)
+            among
+                .iter()
+                .filter(|&&it| in_time(it))
+                .map(|&it| cost(it))
+                .fold(f64::INFINITY, f64::min)
         };
         let (all, optimum) = (Vec::from_iter(0..self.runs.len()), cheapest(&starts));
         let count = STARTS.min(starts.len());
@@ -227,7 +257,12 @@ impl<'a> Job<'a> {
             let others = Vec::from_iter(all.iter().copied().filter(|&index| index != start));
             let drawn = others.choose_multiple(&mut seeded(nth as u64), TRIALS).copied();
             let at_random = cheapest(&Vec::from_iter(drawn.chain([start])));
-            Some([cost(chosen) / optimum, f64::from(in_time(chosen)), trials as f64, at_random / optimum])
+            Some([
+                cost(chosen) / optimum,
+                f64::from(in_time(chosen)),
+                trials as f64,
+                at_random / optimum,
+            ])
         };
         (0..count).filter_map(search).collect()
     }
@@ -238,14 +273,22 @@ impl<'a> Job<'a> {
         loop {
             let belief = self.belief(&known)?;
             let weighed = |(run, &rate): (&&Run, &Rate)| {
-                Weighed::new(run.cluster.clone(), Some(belief.forecast(&run.cluster)), Some(rate), goal)
+                Weighed::new(
+                    run.cluster.clone(),
+                    Some(belief.forecast(&run.cluster)),
+                    Some(rate),
+                    goal,
+                )
             };
             let options = Vec::from_iter(self.runs.iter().zip(rates).map(weighed));
             match trial::next(&options, goal).filter(|_| known.len() <= TRIALS) {
                 Some((index, _)) => known.push(self.runs[index]),
                 None => {
                     let chosen = best(&options)?;
-                    return Some((options.iter().position(|it| std::ptr::eq(it, chosen))?, known.len() - 1));
+                    return Some((
+                        options.iter().position(|it| std::ptr::eq(it, chosen))?,
+                        known.len() - 1,
+                    ));
                 }
             }
         }

@@ -92,8 +92,10 @@ mod tests {
 
     #[test]
     fn with_memory_to_spare_a_sharpness_of_1_is_amdahls_law() {
-        let curve = Curve { knee: 64.0_f64.ln(), sharpness: 1.0, pressure: -20.0, step_at: 3.0, step: 0.0 };
-        let time = |curve: Curve, vcpus: f64, memory| curve.at(Size { vcpus: vcpus.ln(), memory }).exp();
+        let curve =
+            Curve { knee: 64.0_f64.ln(), sharpness: 1.0, pressure: -20.0, step_at: 3.0, step: 0.0 };
+        let time =
+            |curve: Curve, vcpus: f64, memory| curve.at(Size { vcpus: vcpus.ln(), memory }).exp();
         assert!((time(curve, 16.0, 5.0) - 5.0).abs() < 1e-6);
         assert!((time(curve, 64.0, 5.0) - 2.0).abs() < 1e-6);
         let stepping = Curve { step: 3.0_f64.ln(), ..curve };

@@ -73,7 +73,8 @@ impl Evidence {
         let usual_input = inputs.get(inputs.len() / 2);
         let mut groups = IndexMap::<(&str, u32, i64), Tried>::new();
         for run in &job.runs {
-            let input = run.input_bytes.zip(usual_input).map_or(0.0, |(own, usual)| (own / usual).ln());
+            let input =
+                run.input_bytes.zip(usual_input).map_or(0.0, |(own, usual)| (own / usual).ln());
             let grade = (input / (2.0 * SAME_INPUT)).round();
             let key = (run.cluster.node.name.as_str(), run.cluster.nodes, grade as i64);
             let tried = groups.entry(key).or_insert_with(|| Tried {
@@ -95,11 +96,14 @@ impl Evidence {
         let (succeeded, failed): (Vec<_>, Vec<_>) =
             groups.into_values().partition(|tried| !tried.times.is_empty());
         if succeeded.is_empty() {
-            return Err(Error::input("none of its runs succeeded, so nothing says how long it takes")
-                .at(&job.name)
-                .remedy("run it on a cluster with more memory and add that time, or remove its rows"));
+            return Err(Error::input(
+                "none of its runs succeeded, so nothing says how long it takes",
+            )
+            .at(&job.name)
+            .remedy("run it on a cluster with more memory and add that time, or remove its rows"));
         }
-        let (mut squares, mut repeats) = (usual_noise.powi(2) * WEIGHT_OF_USUAL_NOISE, WEIGHT_OF_USUAL_NOISE);
+        let (mut squares, mut repeats) =
+            (usual_noise.powi(2) * WEIGHT_OF_USUAL_NOISE, WEIGHT_OF_USUAL_NOISE);
         for tried in &succeeded {
             let middle = tried.time();
             squares += tried.times.iter().map(|time| (time - middle).powi(2)).sum::<f64>();
@@ -111,7 +115,8 @@ impl Evidence {
     /// The forecast for a cluster that the job has completed on.
     pub fn measured(&self, cluster: &Cluster) -> Option<Forecast> {
         let tried = self.succeeded.iter().find(|tried| tried.is_on(cluster))?;
-        let (middle, spread) = (median(&tried.times), self.noise * (1.0 + 1.0 / tried.runs()).sqrt());
+        let (middle, spread) =
+            (median(&tried.times), self.noise * (1.0 + 1.0 / tried.runs()).sqrt());
         Some(Forecast {
             times: NORMALS.iter().map(|z| (middle + z * spread).exp()).collect(),
             chance_of_failure: tried.failures as f64 / (tried.failures as f64 + tried.runs()),
@@ -126,7 +131,11 @@ impl Evidence {
         let ran_on_type = self.succeeded.iter().any(|it| it.cluster.node.name == cluster.node.name);
         Forecast {
             times,
-            chance_of_failure: if was_tried { 1.0 } else { self.chance_of_failure(Size::of(cluster)) },
+            chance_of_failure: if was_tried {
+                1.0
+            } else {
+                self.chance_of_failure(Size::of(cluster))
+            },
             basis: if ran_on_type { Basis::Modelled } else { Basis::Assumed },
             was_tried,
         }

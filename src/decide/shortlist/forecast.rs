@@ -67,13 +67,15 @@ impl Forecast {
 
     pub fn at(&self, fraction: f64) -> Seconds {
         let place = (fraction * SAMPLES as f64 - 0.5).clamp(0.0, SAMPLES as f64 - 1.0);
-        let (below, above) = (self.times[place.floor() as usize], self.times[place.ceil() as usize]);
+        let (below, above) =
+            (self.times[place.floor() as usize], self.times[place.ceil() as usize]);
         Seconds(below * (above / below).powf(place.fract()))
     }
 
     /// The chance that it ends, and does so by the deadline if there is one.
     pub fn chance_within(&self, deadline: Option<Seconds>) -> f64 {
-        let in_time = deadline.map_or(SAMPLES, |it| self.times.partition_point(|&time| time <= it.0));
+        let in_time =
+            deadline.map_or(SAMPLES, |it| self.times.partition_point(|&time| time <= it.0));
         in_time as f64 / SAMPLES as f64 * (1.0 - self.chance_of_failure)
     }
 }

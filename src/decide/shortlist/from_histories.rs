@@ -30,7 +30,12 @@ struct Search<'a> {
     today: (Cluster, Option<Forecast>),
 }
 
-pub fn weigh(workload: &Workload, subject: &Subject, field: &Field, goal: &Goal) -> Result<Weighing> {
+pub fn weigh(
+    workload: &Workload,
+    subject: &Subject,
+    field: &Field,
+    goal: &Goal,
+) -> Result<Weighing> {
     let (request, learning) = (subject.request, Learning::of(workload));
     let node = ran_on(workload, request.prices).map(Node::new).ok_or_else(|| {
         Error::input("the histories do not say which instance type they ran on")
@@ -45,7 +50,13 @@ pub fn weigh(workload: &Workload, subject: &Subject, field: &Field, goal: &Goal)
     let (models, runs) = (models.collect::<Result<Vec<_>>>()?, own_runs(subject)?);
     let types = field.types();
     let search = Search {
-        replaying: Replaying::new(&learning, request, today.clone(), &types, (&models, runs.as_ref())),
+        replaying: Replaying::new(
+            &learning,
+            request,
+            today.clone(),
+            &types,
+            (&models, runs.as_ref()),
+        ),
         today: (today, as_recorded(workload, &request)),
         goal,
         request,
@@ -54,10 +65,13 @@ pub fn weigh(workload: &Workload, subject: &Subject, field: &Field, goal: &Goal)
         Field::Types(_) => search.among(&types, runs.as_ref()),
         Field::Candidates(_) => search.exactly(field.offers(request.prices, |_| [].into())),
     };
-    let warnings = best(&options).map(|best| {
-        search.replaying.bind(&best.cluster.node).warnings(best.cluster.nodes)
-    });
-    Ok(Weighing { warnings: warnings.unwrap_or_default(), ran_on: vec![search.today.0.node], options })
+    let warnings = best(&options)
+        .map(|best| search.replaying.bind(&best.cluster.node).warnings(best.cluster.nodes));
+    Ok(Weighing {
+        warnings: warnings.unwrap_or_default(),
+        ran_on: vec![search.today.0.node],
+        options,
+    })
 }
 
 fn target_of<'a>(
@@ -67,8 +81,11 @@ fn target_of<'a>(
 ) -> Result<(InstanceType, &'a Model)> {
     model.check_source(workload)?;
     let target = InstanceType::of_platform(&model.target, request.prices).ok_or_else(|| {
-        Error::input(format!("the model's target, `{}`, is not an instance type", model.target.name))
-            .remedy("size that platform with `bakeoff size --model`")
+        Error::input(format!(
+            "the model's target, `{}`, is not an instance type",
+            model.target.name
+        ))
+        .remedy("size that platform with `bakeoff size --model`")
     })?;
     Ok((target, model))
 }
@@ -98,7 +115,8 @@ fn as_recorded(workload: &Workload, request: &Request) -> Option<Forecast> {
 
 impl Search<'_> {
     fn at(&self, bound: &Bound, nodes: u32, rate: Option<Rate>) -> Weighed {
-        let (cluster, (today, recorded)) = (Cluster { node: bound.node.clone(), nodes }, &self.today);
+        let (cluster, (today, recorded)) =
+            (Cluster { node: bound.node.clone(), nodes }, &self.today);
         let mut forecast = self.replaying.forecast(bound, nodes);
         let is_today = nodes == today.nodes && cluster.node.name == today.node.name;
         if is_today && forecast.as_ref().is_none_or(|it| it.basis != Basis::Measured) {
@@ -112,7 +130,9 @@ impl Search<'_> {
         offers.sort_by(|one, other| one.0.node.name.cmp(&other.0.node.name));
         let of_type = |offers: &[(Cluster, Option<Rate>)]| {
             let bound = self.replaying.bind(&offers[0].0.node);
-            Vec::from_iter(offers.iter().map(|(cluster, rate)| self.at(&bound, cluster.nodes, *rate)))
+            Vec::from_iter(
+                offers.iter().map(|(cluster, rate)| self.at(&bound, cluster.nodes, *rate)),
+            )
         };
         let by_type = offers.par_chunk_by(|one, other| one.0.node.name == other.0.node.name);
         by_type.flat_map_iter(of_type).collect()
@@ -128,7 +148,8 @@ impl Search<'_> {
         }
         let first_look = |node: &Node| {
             let bound = self.replaying.bind(node);
-            let ran = runs.into_iter().flat_map(|it| &it.succeeded).map(|it| &it.cluster).chain([today]);
+            let ran =
+                runs.into_iter().flat_map(|it| &it.succeeded).map(|it| &it.cluster).chain([today]);
             let ran = ran.filter(|it| it.node.name == node.name).map(|it| it.nodes);
             let mut tried = Vec::from_iter(ran.map(|nodes| self.at(&bound, nodes, None)));
             let mut nodes = as_many_vcpus(&like, node);
@@ -145,7 +166,8 @@ impl Search<'_> {
         by_type.iter_mut().for_each(|tried| tried.sort_by(Weighed::order));
         by_type.sort_by(|one, other| one[0].order(&other[0]));
         by_type.par_iter_mut().take(if has_deadline { LEADERS } else { 0 }).for_each(|tried| {
-            *tried = self.refined(&self.replaying.bind(&tried[0].cluster.node), std::mem::take(tried));
+            *tried =
+                self.refined(&self.replaying.bind(&tried[0].cluster.node), std::mem::take(tried));
         });
         by_type.into_iter().flatten().collect()
     }
@@ -166,7 +188,9 @@ impl Search<'_> {
             self.add(&mut tried, bound, (nodes * factor).ceil() as u32);
             let is_better = |found: &Weighed| match found.chance > 0.0 {
                 true => found.order(&centre).is_lt(),
-                false => found.time.is_some_and(|it| centre.time.is_none_or(|had| it < had * FASTER)),
+                false => {
+                    found.time.is_some_and(|it| centre.time.is_none_or(|had| it < had * FASTER))
+                }
             };
             if !best(&tried).is_some_and(is_better) {
                 if nodes * (factor - 1.0) <= 1.0 || factor < 1.05 {

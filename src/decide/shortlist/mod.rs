@@ -131,7 +131,9 @@ impl Field {
             (cluster, rate)
         };
         match self {
-            Self::Candidates(all) => all.iter().map(|it| offer(it.cluster.clone(), it.per_hour)).collect(),
+            Self::Candidates(all) => {
+                all.iter().map(|it| offer(it.cluster.clone(), it.per_hour)).collect()
+            }
             Self::Types(types) => {
                 let clusters = types.iter().flat_map(|node| {
                     sizes(node).into_iter().map(|nodes| Cluster { node: node.clone(), nodes })
@@ -150,11 +152,17 @@ pub fn shortlist(subject: &Subject, field: &Field, goal: &Goal) -> Result<Shortl
     within("the runs a month", Some(goal.runs_a_month), 0.01..=1e6)?;
     let Weighing { mut options, ran_on, mut warnings } = match workload {
         Some(workload) => from_histories::weigh(workload, subject, field, goal)?,
-        None if !models.is_empty() || (Request { scale_data: None, ..request }).changes_the_jobs() => {
-            return Err(Error::input("a table of run times has no tasks for a model or a setting to change")
-                .remedy("name the job's histories as well, or leave that option out"));
+        None if !models.is_empty()
+            || (Request { scale_data: None, ..request }).changes_the_jobs() =>
+        {
+            return Err(Error::input(
+                "a table of run times has no tasks for a model or a setting to change",
+            )
+            .remedy("name the job's histories as well, or leave that option out"));
         }
-        None => from_runs::weigh(jobs, request.scale_data.unwrap_or(1.0), field, goal, request.prices)?,
+        None => {
+            from_runs::weigh(jobs, request.scale_data.unwrap_or(1.0), field, goal, request.prices)?
+        }
     };
     options.sort_by(Weighed::order);
     let next_trial = trial::next(&options, goal).map(|(_, trial)| trial);
@@ -182,7 +190,9 @@ pub fn shortlist(subject: &Subject, field: &Field, goal: &Goal) -> Result<Shortl
         runs_a_month: goal.runs_a_month,
         jobs_in_table: if workload.is_some() { 0 } else { jobs.len() },
         reason: reasons::why_best(&options),
-        cost: listed.map(|time| cost(&best.cluster.node.platform(), request.prices, best.cluster.nodes, time)),
+        cost: listed.map(|time| {
+            cost(&best.cluster.node.platform(), request.prices, best.cluster.nodes, time)
+        }),
         options: options.iter().map(ShortlistOption::of).collect(),
         next_trial,
         warnings,

@@ -50,7 +50,12 @@ pub struct Weighed {
 }
 
 impl Weighed {
-    pub fn new(cluster: Cluster, forecast: Option<Forecast>, rate: Option<Rate>, goal: &Goal) -> Self {
+    pub fn new(
+        cluster: Cluster,
+        forecast: Option<Forecast>,
+        rate: Option<Rate>,
+        goal: &Goal,
+    ) -> Self {
         let forecast = forecast.map(Forecast::sorted);
         let time = forecast.as_ref().map(|forecast| forecast.at(0.5));
         let chance = forecast.as_ref().map_or(0.0, |it| it.chance_within(goal.deadline));

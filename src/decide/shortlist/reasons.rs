@@ -23,10 +23,13 @@ pub fn why_best(options: &[Weighed]) -> Option<String> {
         return Some(format!("No family but {} is as sure to end in time.", ours.family));
     }
     let saving = (rival.cost? / best.cost?).ln();
-    let by_price = (rival.rate?.per_hour.0 / rival.vcpus() / (best.rate?.per_hour.0 / best.vcpus())).ln();
+    let by_price =
+        (rival.rate?.per_hour.0 / rival.vcpus() / (best.rate?.per_hour.0 / best.vcpus())).ln();
     let memory = |node: &Node| node.memory_gib / f64::from(node.vcpus);
     let cause = if saving < NOTICEABLE {
-        return Some(format!("{name} and {other} cost within 3% of each other, so either will do."));
+        return Some(format!(
+            "{name} and {other} cost within 3% of each other, so either will do."
+        ));
     } else if by_price >= saving / 2.0 {
         "it has a lower price for each vCPU"
     } else if best.forecast.as_ref()?.basis == Basis::Measured {
@@ -58,7 +61,8 @@ pub fn cautions(options: &[Weighed], ran_on: &[Node]) -> Vec<Warning> {
     let is_new = |node: &Node| ran_on.iter().all(|it| it.family != node.family);
     let unscored = "no benchmark score is published for this family, so it is assumed to be as \
                     fast as its nearest relatives, and its interval is wider";
-    let burstable = "this type is burstable: under steady load it slows down, or its CPU credits cost extra";
+    let burstable =
+        "this type is burstable: under steady load it slows down, or its CPU credits cost extra";
     let found = [
         about(other_architecture(!ran_on[0].is_arm), &|node| {
             ran_on.iter().all(|it| it.is_arm != node.is_arm)

@@ -91,7 +91,9 @@ impl<'a> Replaying<'a> {
         let mut found = Vec::new();
         for (node, model) in self.models {
             let (nodes, node) = (as_many_vcpus(&self.source, node), Node::new(node.clone()));
-            if let Some((modelled, assumed)) = time(&node, Some(model), nodes).zip(time(&node, None, nodes)) {
+            if let Some((modelled, assumed)) =
+                time(&node, Some(model), nodes).zip(time(&node, None, nodes))
+            {
                 let error = self.learning.workload.jobs.iter().map(|job| model.relative_error(job));
                 found.push((node, modelled - assumed, error.fold(OWN_ERROR, f64::max).powi(2)));
             }
@@ -100,11 +102,14 @@ impl<'a> Replaying<'a> {
             for tried in runs.succeeded.iter().filter(|it| runs.measured(&it.cluster).is_some()) {
                 let Cluster { node, nodes } = &tried.cluster;
                 let noise = OWN_ERROR.powi(2) + runs.noise.powi(2) / tried.runs();
-                found.extend(time(node, None, *nodes).map(|it| (node.clone(), tried.time() - it, noise)));
+                found.extend(
+                    time(node, None, *nodes).map(|it| (node.clone(), tried.time() - it, noise)),
+                );
             }
         }
         self.observed = Observed::new(found.len(), |one, other| {
-            self.covariance(&found[one].0, &found[other].0) + if one == other { found[one].2 } else { 0.0 }
+            self.covariance(&found[one].0, &found[other].0)
+                + if one == other { found[one].2 } else { 0.0 }
         });
         self.surprises = self.observed.whitened(found.iter().map(|it| it.1));
         self.corrected = found.into_iter().map(|it| (*it.0).clone()).collect();
@@ -120,7 +125,10 @@ impl<'a> Replaying<'a> {
         let tried = self.runs.into_iter().flat_map(|runs| &runs.succeeded);
         let has_run = tried.into_iter().any(|it| it.cluster.node.family == node.family);
         let kin = self.models.iter().filter(|it| it.0.family == node.family && !has_run);
-        self.bind_with(node.clone(), kin.min_by_key(|it| it.0.vcpus.abs_diff(node.vcpus)).map(|it| it.1))
+        self.bind_with(
+            node.clone(),
+            kin.min_by_key(|it| it.0.vcpus.abs_diff(node.vcpus)).map(|it| it.1),
+        )
     }
 
     fn bind_with(&self, node: Node, model: Option<&'a Model>) -> Bound<'a> {
@@ -131,7 +139,8 @@ impl<'a> Replaying<'a> {
         let platform = node.platform();
         let cluster = Some(&platform).filter(|_| !is_own);
         let mut scenario = Scenario::on(self.learning, &request, cluster).ok();
-        for entry in scenario.iter_mut().flat_map(|it| &mut it.entries).filter(|_| model.is_none()) {
+        for entry in scenario.iter_mut().flat_map(|it| &mut it.entries).filter(|_| model.is_none())
+        {
             // `forecast` adds what is left of this doubt after the evidence.
             entry.doubt.assume_speed(0.0);
         }
@@ -154,7 +163,9 @@ impl<'a> Replaying<'a> {
         };
         // The replay's doubt and the speed's are independent, so they take their values in
         // different orders. Each sample still has its opposite.
-        let other = |sample: usize| NORMALS[(sample / 2 * 37 % (SAMPLES / 2) * 2) + (sample + sample / 2) % 2];
+        let other = |sample: usize| {
+            NORMALS[(sample / 2 * 37 % (SAMPLES / 2) * 2) + (sample + sample / 2) % 2]
+        };
         let sample = |(index, &z): (usize, &f64)| {
             time.at(z).0.max(1e-3) * (shift + spread * other(index)).exp()
         };
@@ -164,9 +175,12 @@ impl<'a> Replaying<'a> {
         times.iter_mut().for_each(|time| *time *= drift);
         let mut forecast = match self.runs {
             Some(runs) => runs.predicted(&cluster, times),
-            None => Forecast { times, chance_of_failure: 0.0, basis: Basis::Assumed, was_tried: false },
+            None => {
+                Forecast { times, chance_of_failure: 0.0, basis: Basis::Assumed, was_tried: false }
+            }
         };
-        forecast.chance_of_failure = forecast.chance_of_failure.max(if may_fail { LIKELY } else { 0.0 });
+        forecast.chance_of_failure =
+            forecast.chance_of_failure.max(if may_fail { LIKELY } else { 0.0 });
         let is_own = bound.node.name == self.source.node.name;
         if bound.has_model || is_own {
             forecast.basis = Basis::Modelled;
@@ -189,7 +203,8 @@ impl Bound<'_> {
     pub fn warnings(&self, nodes: u32) -> Vec<Warning> {
         let Some(scenario) = &self.scenario else { return Vec::new() };
         let all = scenario.warnings.iter().cloned().chain(warnings::about_size(scenario, nodes));
-        let is_said = |it: &Warning| it.is(WarningKind::NoModel) || it.is(WarningKind::OtherArchitecture);
+        let is_said =
+            |it: &Warning| it.is(WarningKind::NoModel) || it.is(WarningKind::OtherArchitecture);
         all.filter(|warning| !is_said(warning)).collect()
     }
 }

@@ -33,7 +33,8 @@ impl AssumedSpeed {
     /// `None` unless both the target and the workload's nodes are known instance types.
     pub fn on(target: &Platform, workload: &Workload, prices: Option<&PriceList>) -> Option<Self> {
         let (from, to) = (ran_on(workload, prices)?, InstanceType::of_platform(target, prices)?);
-        let source = described(&workload.platform.clone().unwrap_or_else(|| from.platform()), prices);
+        let source =
+            described(&workload.platform.clone().unwrap_or_else(|| from.platform()), prices);
         let Calibration { gain, cpu_gain, .. } = Calibration::built_in();
         let by_rate = |had: Option<f64>, has: Option<f64>| {
             let factor = had.zip(has).map_or(1.0, |(had, has)| (had / has).powf(gain.usual));

@@ -10,8 +10,8 @@ use crate::stats::bootstrap::small_sample_widening;
 use crate::stats::{Line, mean, median, quantile};
 
 const JOBS: &str = include_str!("../../../specs/speeds/jobs.csv");
-/// The width of the middle half of a normal distribution, in standard deviations.
-const MIDDLE_HALF: f64 = 1.349;
+/// Half of a normal distribution lies within this many standard deviations of its middle.
+const MEDIAN_DEVIATION: f64 = 0.6745;
 
 #[derive(Deserialize)]
 struct Gain {
@@ -96,7 +96,8 @@ impl Calibration {
         let (mut gains, mut fitted) = (rows::<Gain>(JOBS), rows::<Fitted>(JOBS));
         let own = application(job);
         let has_curves = |source: &String| fitted.iter().any(|it| it.source == *source);
-        let source = gains.iter().find(|it| application(&it.job) == own).map(|it| it.source.clone());
+        let source =
+            gains.iter().find(|it| application(&it.job) == own).map(|it| it.source.clone());
         let source = source.filter(|it| !has_curves(it));
         gains.retain(|it| application(&it.job) != own && Some(&it.source) != source.as_ref());
         fitted.retain(|it| application(&it.job) != own);
@@ -116,7 +117,7 @@ impl Calibration {
         Self {
             gain: Varying {
                 usual: gain_at(0.5),
-                spread: (gain_at(0.75) - gain_at(0.25)) / MIDDLE_HALF,
+                spread: mean(&Vec::from_iter(sources.values().map(|it| robust_spread(it)))),
             },
             cpu_gain: gain_at(0.75),
             memory_gain: of_jobs(|job| job.memory_gain),
@@ -132,6 +133,12 @@ impl Calibration {
             widening: small_sample_widening(applications.len()),
         }
     }
+}
+
+/// Jobs that lacked memory on the faster processors seem to lose by them, and must not count here.
+fn robust_spread(values: &[f64]) -> f64 {
+    let middle = median(values);
+    median(&Vec::from_iter(values.iter().map(|value| (value - middle).abs()))) / MEDIAN_DEVIATION
 }
 
 /// From each job's figure, and how much that varies among the job's own runs.

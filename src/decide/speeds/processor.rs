@@ -42,7 +42,8 @@ impl Processor {
         }
         // A new generation is not taken to be faster until a score says so.
         let of_generation = |generation| {
-            let alike = SCORES.iter().filter(|it| Series::of(it.0) == Series { generation, ..series });
+            let alike =
+                SCORES.iter().filter(|it| Series::of(it.0) == Series { generation, ..series });
             let scores = Vec::from_iter(alike.map(|it| it.1.ln()));
             (!scores.is_empty()).then(|| median(&scores))
         };

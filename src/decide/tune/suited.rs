@@ -22,7 +22,10 @@ pub fn with_suited_executors<'a>(learning: &Learning, request: &Request<'a>) -> 
     let workload = learning.workload;
     let hosts = workload.jobs.iter().map(|job| job.hosts.len() as u32).max().filter(|&it| it > 0);
     let nodes = workload.workers.or(hosts).unwrap_or(USUAL_NODES).max(2);
-    Request { spark: best_of(learning, request, nodes, usize::MAX).unwrap_or(request.spark), ..*request }
+    Request {
+        spark: best_of(learning, request, nodes, usize::MAX).unwrap_or(request.spark),
+        ..*request
+    }
 }
 
 /// The same choice between the history's executors and only the likeliest others, on so many nodes.

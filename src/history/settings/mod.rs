@@ -43,7 +43,8 @@ pub fn keep(settings: &mut Settings, key: &str, value: &str) {
     let value = if current == SUBMITTED_BY_BAKEOFF { "true" } else { value };
     // The address of a cluster manager names a host; only its kind is of use.
     let value = if current == "spark.master" { spark::manager_named(value) } else { value };
-    let is_kept = if current == INSTANCE_TYPE { looks_like_instance_type(value) } else { is_harmless(value) };
+    let is_kept =
+        if current == INSTANCE_TYPE { looks_like_instance_type(value) } else { is_harmless(value) };
     if is_kept && (current == key || !settings.contains_key(current)) {
         settings.insert(current.to_owned(), value.to_owned());
     }

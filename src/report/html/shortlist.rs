@@ -40,7 +40,9 @@ fn chart(shortlist: &Shortlist) -> Markup {
     let place = |it: &ShortlistOption| Some((it.estimate_s?.0, it.cost_usd?.0));
     let points = Vec::from_iter(shortlist.options.iter().filter_map(|it| Some((it, place(it)?))));
     let best = &shortlist.options[0];
-    let Some((ends, (_, cost))) = best.low_s.zip(best.high_s).zip(place(best)) else { return html! {} };
+    let Some((ends, (_, cost))) = best.low_s.zip(best.high_s).zip(place(best)) else {
+        return html! {};
+    };
     let times = points.iter().map(|it| it.1.0).chain([ends.0.0, ends.1.0]);
     let mut chart = Chart::of_height(
         Axis::log("time", Unit::Seconds, times.chain(shortlist.deadline.map(|it| it.0))),

@@ -14,7 +14,7 @@ use crate::trace::Platform;
 use crate::units::Bytes;
 use containers::Fitting;
 pub use containers::{Basis, DEFAULT_CONTAINERS};
-pub use speed::Speed;
+pub use speed::{Speed, Startups};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Slots {

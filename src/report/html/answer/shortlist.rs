@@ -18,8 +18,18 @@ pub fn for_shortlist(dossier: &Dossier) -> Option<Answer> {
         sentence: headline(shortlist),
         confidence: sentences([&bases(&[best]), reason, &next_step(shortlist)]),
         tiles: vec![
-            Tile::new("Cluster", format!("{} × {}", best.nodes, best.instance_type), settings, None),
-            Tile::new("Time", or_unknown(best.estimate_s), format!("90% interval:\n{}", interval(best)), basis),
+            Tile::new(
+                "Cluster",
+                format!("{} × {}", best.nodes, best.instance_type),
+                settings,
+                None,
+            ),
+            Tile::new(
+                "Time",
+                or_unknown(best.estimate_s),
+                format!("90% interval:\n{}", interval(best)),
+                basis,
+            ),
             Tile::new("Cost a run", or_unknown(best.cost_usd), "", Predicted),
         ],
     })

@@ -2,78 +2,96 @@
 version: 1
 engine: spark
 jobs:
-  - name: ranking-4-1664m-4
+  - name: ranking-3-1500m-6
     sql: programs/ranking.sql
-    conf: { spark.test.splits: 4, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 4, spark.sql.adaptive.enabled: false }
-  - name: ranking-4-640m-2
+    conf: { spark.test.splits: 3, spark.executor.memory: 1500m, spark.sql.shuffle.partitions: 6, spark.sql.adaptive.enabled: false }
+  - name: ranking-3-550m-2
     sql: programs/ranking.sql
-    conf: { spark.test.splits: 4, spark.executor.memory: 640m, spark.sql.shuffle.partitions: 2, spark.sql.adaptive.enabled: false }
-  - name: ranking-4-640m-16
+    conf: { spark.test.splits: 3, spark.executor.memory: 550m, spark.sql.shuffle.partitions: 2, spark.sql.adaptive.enabled: false }
+  - name: ranking-10-1500m-6
     sql: programs/ranking.sql
-    conf: { spark.test.splits: 4, spark.executor.memory: 640m, spark.sql.shuffle.partitions: 16, spark.sql.adaptive.enabled: false }
-  - name: ranking-12-1664m-4
+    conf: { spark.test.splits: 10, spark.executor.memory: 1500m, spark.sql.shuffle.partitions: 6, spark.sql.adaptive.enabled: false }
+  - name: ranking-10-700m-3
     sql: programs/ranking.sql
-    conf: { spark.test.splits: 12, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 4, spark.sql.adaptive.enabled: false }
-  - name: ranking-12-640m-4
+    conf: { spark.test.splits: 10, spark.executor.memory: 700m, spark.sql.shuffle.partitions: 3, spark.sql.adaptive.enabled: false }
+  - name: ranking-10-700m-60
     sql: programs/ranking.sql
-    conf: { spark.test.splits: 12, spark.executor.memory: 640m, spark.sql.shuffle.partitions: 4, spark.sql.adaptive.enabled: false }
-  - name: ranking-12-900m-40
-    sql: programs/ranking.sql
-    conf: { spark.test.splits: 12, spark.executor.memory: 900m, spark.sql.shuffle.partitions: 40, spark.sql.adaptive.enabled: false }
-  - name: ranking-8-1000m-2
-    sql: programs/ranking.sql
-    conf: { spark.test.splits: 8, spark.executor.memory: 1000m, spark.sql.shuffle.partitions: 2, spark.sql.adaptive.enabled: false }
-  - name: joining-4-1664m-4
+    conf: { spark.test.splits: 10, spark.executor.memory: 700m, spark.sql.shuffle.partitions: 60, spark.sql.adaptive.enabled: false }
+  - name: joining-5-1400m-6
     sql: programs/joining.sql
-    conf: { spark.test.splits: 4, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 4, spark.sql.adaptive.enabled: false }
-  - name: joining-4-600m-2
+    conf: { spark.test.splits: 5, spark.executor.memory: 1400m, spark.sql.shuffle.partitions: 6, spark.sql.adaptive.enabled: false }
+  - name: joining-5-550m-2
     sql: programs/joining.sql
-    conf: { spark.test.splits: 4, spark.executor.memory: 600m, spark.sql.shuffle.partitions: 2, spark.sql.adaptive.enabled: false }
-  - name: joining-12-640m-4
+    conf: { spark.test.splits: 5, spark.executor.memory: 550m, spark.sql.shuffle.partitions: 2, spark.sql.adaptive.enabled: false }
+  - name: joining-15-800m-3
     sql: programs/joining.sql
-    conf: { spark.test.splits: 12, spark.executor.memory: 640m, spark.sql.shuffle.partitions: 4, spark.sql.adaptive.enabled: false }
-  - name: joining-12-1664m-8
+    conf: { spark.test.splits: 15, spark.executor.memory: 800m, spark.sql.shuffle.partitions: 3, spark.sql.adaptive.enabled: false }
+  - name: joining-15-1400m-30
     sql: programs/joining.sql
-    conf: { spark.test.splits: 12, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 8, spark.sql.adaptive.enabled: false }
-  - name: joining-12-640m-48
-    sql: programs/joining.sql
-    conf: { spark.test.splits: 12, spark.executor.memory: 640m, spark.sql.shuffle.partitions: 48, spark.sql.adaptive.enabled: false }
-  - name: joining-8-1664m-400
-    sql: programs/joining.sql
-    conf: { spark.test.splits: 8, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 400, spark.sql.adaptive.enabled: false }
-  - name: counting-4-1664m-4
+    conf: { spark.test.splits: 15, spark.executor.memory: 1400m, spark.sql.shuffle.partitions: 30, spark.sql.adaptive.enabled: false }
+  - name: counting-3-1500m-6
     sql: programs/counting.sql
-    conf: { spark.test.splits: 4, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 4 }
-  - name: counting-4-600m-2
+    conf: { spark.test.splits: 3, spark.executor.memory: 1500m, spark.sql.shuffle.partitions: 6 }
+  - name: counting-3-550m-2
     sql: programs/counting.sql
-    conf: { spark.test.splits: 4, spark.executor.memory: 600m, spark.sql.shuffle.partitions: 2 }
-  - name: counting-12-640m-4
+    conf: { spark.test.splits: 3, spark.executor.memory: 550m, spark.sql.shuffle.partitions: 2 }
+  - name: counting-9-700m-3
     sql: programs/counting.sql
-    conf: { spark.test.splits: 12, spark.executor.memory: 640m, spark.sql.shuffle.partitions: 4 }
-  - name: counting-12-1664m-12
+    conf: { spark.test.splits: 9, spark.executor.memory: 700m, spark.sql.shuffle.partitions: 3 }
+  - name: counting-9-1500m-24
     sql: programs/counting.sql
-    conf: { spark.test.splits: 12, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 12 }
-  - name: counting-8-900m-100
-    sql: programs/counting.sql
-    conf: { spark.test.splits: 8, spark.executor.memory: 900m, spark.sql.shuffle.partitions: 100 }
+    conf: { spark.test.splits: 9, spark.executor.memory: 1500m, spark.sql.shuffle.partitions: 24 }
   - name: iterating-8-1664m-memory
     sql: programs/iterating.sql
     conf: { spark.test.splits: 8, spark.executor.memory: 1664m, spark.test.level: MEMORY_ONLY, spark.sql.adaptive.enabled: false }
-  - name: iterating-8-500m-memory
+  - name: iterating-8-480m-memory
     sql: programs/iterating.sql
-    conf: { spark.test.splits: 8, spark.executor.memory: 500m, spark.test.level: MEMORY_ONLY, spark.sql.adaptive.enabled: false }
-  - name: iterating-24-1664m-memory
+    conf: { spark.test.splits: 8, spark.executor.memory: 480m, spark.test.level: MEMORY_ONLY, spark.sql.adaptive.enabled: false }
+  - name: iterating-20-1400m-memory
     sql: programs/iterating.sql
-    conf: { spark.test.splits: 24, spark.executor.memory: 1664m, spark.test.level: MEMORY_ONLY, spark.sql.adaptive.enabled: false }
-  - name: iterating-24-640m-memory
+    conf: { spark.test.splits: 20, spark.executor.memory: 1400m, spark.test.level: MEMORY_ONLY, spark.sql.adaptive.enabled: false }
+  - name: iterating-28-700m-memory
     sql: programs/iterating.sql
-    conf: { spark.test.splits: 24, spark.executor.memory: 640m, spark.test.level: MEMORY_ONLY, spark.sql.adaptive.enabled: false }
-  - name: iterating-16-640m-disk
+    conf: { spark.test.splits: 28, spark.executor.memory: 700m, spark.test.level: MEMORY_ONLY, spark.sql.adaptive.enabled: false }
+  - name: iterating-12-560m-disk
     sql: programs/iterating.sql
-    conf: { spark.test.splits: 16, spark.executor.memory: 640m, spark.test.level: MEMORY_AND_DISK, spark.sql.adaptive.enabled: false }
-  - name: iterating-16-1200m-disk
+    conf: { spark.test.splits: 12, spark.executor.memory: 560m, spark.test.level: MEMORY_AND_DISK, spark.sql.adaptive.enabled: false }
+  - name: iterating-12-1300m-disk
     sql: programs/iterating.sql
-    conf: { spark.test.splits: 16, spark.executor.memory: 1200m, spark.test.level: MEMORY_AND_DISK, spark.sql.adaptive.enabled: false }
-  - name: iterating-32-900m-disk
+    conf: { spark.test.splits: 12, spark.executor.memory: 1300m, spark.test.level: MEMORY_AND_DISK, spark.sql.adaptive.enabled: false }
+  - name: iterating-30-800m-disk
     sql: programs/iterating.sql
-    conf: { spark.test.splits: 32, spark.executor.memory: 900m, spark.test.level: MEMORY_AND_DISK, spark.sql.adaptive.enabled: false }
+    conf: { spark.test.splits: 30, spark.executor.memory: 800m, spark.test.level: MEMORY_AND_DISK, spark.sql.adaptive.enabled: false }
+  - name: deduplicating-4-1664m-4
+    sql: programs/deduplicating.sql
+    conf: { spark.test.splits: 4, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 4, spark.sql.adaptive.enabled: false }
+  - name: deduplicating-4-600m-2
+    sql: programs/deduplicating.sql
+    conf: { spark.test.splits: 4, spark.executor.memory: 600m, spark.sql.shuffle.partitions: 2, spark.sql.adaptive.enabled: false }
+  - name: deduplicating-12-1664m-16
+    sql: programs/deduplicating.sql
+    conf: { spark.test.splits: 12, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 16, spark.sql.adaptive.enabled: false }
+  - name: deduplicating-12-750m-4
+    sql: programs/deduplicating.sql
+    conf: { spark.test.splits: 12, spark.executor.memory: 750m, spark.sql.shuffle.partitions: 4, spark.sql.adaptive.enabled: false }
+  - name: ordering-4-1664m-4
+    sql: programs/ordering.sql
+    conf: { spark.test.splits: 4, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 4, spark.sql.adaptive.enabled: false }
+  - name: ordering-4-600m-2
+    sql: programs/ordering.sql
+    conf: { spark.test.splits: 4, spark.executor.memory: 600m, spark.sql.shuffle.partitions: 2, spark.sql.adaptive.enabled: false }
+  - name: ordering-12-1664m-4
+    sql: programs/ordering.sql
+    conf: { spark.test.splits: 12, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 4, spark.sql.adaptive.enabled: false }
+  - name: ordering-12-750m-32
+    sql: programs/ordering.sql
+    conf: { spark.test.splits: 12, spark.executor.memory: 750m, spark.sql.shuffle.partitions: 32, spark.sql.adaptive.enabled: false }
+  - name: ordering-8-900m-2
+    sql: programs/ordering.sql
+    conf: { spark.test.splits: 8, spark.executor.memory: 900m, spark.sql.shuffle.partitions: 2, spark.sql.adaptive.enabled: false }
+  - name: ranking-10-1664m-8-one-core
+    sql: programs/ranking.sql
+    conf: { spark.test.splits: 10, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 8, spark.sql.adaptive.enabled: false, spark.executor.cores: 1, spark.executor.instances: 1 }
+  - name: joining-5-1664m-3000
+    sql: programs/joining.sql
+    conf: { spark.test.splits: 5, spark.executor.memory: 1664m, spark.sql.shuffle.partitions: 3000, spark.sql.adaptive.enabled: false }

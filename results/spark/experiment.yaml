@@ -15,3 +15,10 @@ pairs:
   - source: platforms/small.yaml
     target: platforms/fast.yaml
     larger: *larger
+  - source: platforms/single.yaml
+    target: platforms/double.yaml
+    larger:
+      cluster: platforms/double.yaml
+      applications: [sort, wordcount, selfjoin, histratings, invindex, kmeans]
+      scale_data: 4
+      runs: 1

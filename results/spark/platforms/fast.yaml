@@ -1,4 +1,4 @@
-# The target of both pairs. No platform has the optimising compiler, which would take a CPU.
+# The target of two pairs. No platform has the optimising compiler, which would take a CPU.
 version: 1
 provider: local
 slots: 2

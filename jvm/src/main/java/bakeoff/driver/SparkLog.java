@@ -16,6 +16,8 @@ final class SparkLog {
   private static final int LONGEST_CAUSE = 600;
   private static final Pattern OUT_OF_MEMORY = Pattern.compile(
       "OutOfMemoryError|MemoryError|memory limit|exit code 52\\b|Exit status: (52|137|-104)\\b");
+  /** On YARN, Spark has a JVM whose heap is full kill itself, often before it can say why. */
+  private static final String KILLED = "Exit status: 143.";
   /** How an uncaught exception of the JVM's or of Python's begins, and the launcher's refusals. */
   private static final Pattern FATAL =
       Pattern.compile("^(Exception in thread \"main\"|Error: |[\\w.]+(Error|Exception): )");
@@ -47,7 +49,11 @@ final class SparkLog {
       }
     }
     String cause = fatal == null ? last : fatal;
-    cause = memory == null ? cause : "it ran out of memory: " + memory;
+    if (memory != null) {
+      cause = "it ran out of memory: " + memory;
+    } else if (cause.contains(KILLED)) {
+      cause = "an executor was killed, which usually means that it ran out of memory: " + cause;
+    }
     return cause.substring(0, Math.min(cause.length(), LONGEST_CAUSE));
   }
 }

@@ -89,19 +89,25 @@ pub fn executors(option: &ShortlistOption) -> Option<String> {
 
 pub fn next_step(shortlist: &Shortlist) -> String {
     let often = format!("{} runs a month", shortlist.runs_a_month);
-    match &shortlist.next_trial {
-        Some(trial) => format!(
-            "Next, run the job once on {} of {} for about {}, and add its time to a table of run times.\n\
-             That trial is expected to save {} a run, and so to pay for itself at {often}.",
-            counted(trial.nodes as usize, "node"),
-            trial.instance_type,
-            trial.cost_usd,
+    let Some(trial) = &shortlist.next_trial else {
+        return format!(
+            "No further trial is likely to pay for itself within {MONTHS} months, at {often}."
+        );
+    };
+    let why = match shortlist.options[0].meets_deadline {
+        true => format!(
+            "is expected to save {} a run, and so to pay for itself at {often}",
             trial.expected_saving_usd
         ),
-        None => format!(
-            "No further trial is likely to pay for itself within {MONTHS} months, at {often}."
-        ),
-    }
+        false => "is the most promising way to find a cheap cluster that will do".to_owned(),
+    };
+    format!(
+        "Next, run the job once on {} of {} for about {}, and add its time to a table of run times.\n\
+         That trial {why}.",
+        counted(trial.nodes as usize, "node"),
+        trial.instance_type,
+        trial.cost_usd,
+    )
 }
 
 /// Explains each basis that occurs.

@@ -1,4 +1,4 @@
-//! What a searching bake-off decides to measure. `tests/hadoop` runs one.
+//! What a searching bake-off decides to measure. `tests/hadoop/searching.rs` runs one.
 
 use std::fs;
 
@@ -16,7 +16,8 @@ fn first_runs(scratch: &Scratch) -> Value {
 fn types_begin_with_the_baseline_and_the_most_promising_and_need_a_budget() {
     let file =
         "baseline: today.yaml\ntypes: [m5a.*, m7g.*, x1.*]\nworkload: app.log\ndeadline: 5 min\n";
-    let today = "provider: emr\nnode: {instance_type: m5.xlarge}";
+    let today =
+        "provider: emr\nnode: {instance_type: m5.xlarge}\nemr: {staging: s3://bucket/bakeoff}";
     let scratch = Scratch::with(&[
         ("bakeoff.yaml", file),
         ("today.yaml", today),

@@ -170,6 +170,11 @@ impl<'a> Mover<'a> {
         let full = [from, to].map(|it| speed.tasks_on_a_full_node(self.job.job, it).map(f64::from));
         let benchmarked = full[1].unwrap_or(tasks);
         let loads = [learnt.contention.load, self.load_on(to, learnt, benchmarked)];
+        if let [Some(from), Some(to)] = full {
+            // Where threads share a core, a task's CPU time includes waiting for its sibling. The
+            // speed was found on full nodes, so it has counted that already.
+            stage.speeds[0].cpu_use *= slowdown(to * loads[1]) / slowdown(from * loads[0]);
+        }
         let untimed = self.untimed_departure(to, tasks);
         let mut shuffles = (Seconds::ZERO, Seconds::ZERO);
         for ((task, conditions), planned) in

@@ -120,17 +120,18 @@ def fit_curve(
         curve += np.logaddexp((pressure - memory) * 1.5, 0) / 1.5
         curve -= gain * speed + memory_gain * (memory - vcpus) + size_gain * size
         left: Numbers = time - curve
-        return left - left.mean()
+        return left - float(left.mean())
 
     def solve(step_at: float | None) -> tuple[float, Numbers]:
         has_step, start = step_at is not None, guesses.copy()
         if step_at is not None:
             start[STEP_AT], start[STEP] = step_at, 1.0
-        found = least_squares(
-            lambda it: np.r_[misfit(it, has_step) / USUAL_MISFIT, (it - guesses) / spreads],
-            start,
-            loss="soft_l1",
-        )
+
+        def errors(values: Numbers) -> Numbers:
+            of_runs = misfit(values, has_step) / USUAL_MISFIT
+            return np.concatenate([of_runs, (values - guesses) / spreads])
+
+        found = least_squares(errors, start, loss="soft_l1")
         if has_step and found.x[STEP] < LEAST_STEP:
             return math.inf, found.x
         return found.cost + has_step * PRICE_OF_A_STEP, found.x

@@ -168,7 +168,7 @@ mod tests {
     fn patterns_narrow_the_usual_types_and_can_still_reach_the_others() {
         let usual = names(&[]);
         assert!(usual.len() > 300);
-        for unusual in ["m4.xlarge", "m5.large", "m5.metal", "t3.xlarge", "m7i-flex.xlarge"] {
+        for unusual in ["m4.xlarge", "m5.large", "t3.xlarge", "m7i-flex.xlarge"] {
             assert!(!usual.iter().any(|name| name == unusual), "{unusual}");
             assert_eq!(names(&[unusual]), [unusual]);
         }

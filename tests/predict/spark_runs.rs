@@ -49,9 +49,18 @@ fn spark_runs_are_compared_checked_and_reported() {
     let comparison = scratch.json(&format!("compare {DEMO}/old {DEMO}/new"));
     assert_eq!(comparison["platforms"][0]["platform"], "new");
     assert!(number(&comparison["platforms"][0]["speed"]["low"]) > 1.4, "{comparison}");
-    let nights = [1, 2, 3].map(|n| format!("$REPO/results/spark-demo/{n}/new/profile.csv"));
-    let slower = format!("check {DEMO}/old/profile.csv --baseline {}", nights.join(" "));
-    scratch.fails(&slower, 3, &[]);
+    // Nights that differ from the real one only in their CPU time, which is the profile's fifth column.
+    let real = include_str!("../../results/spark-demo/1/new/profile.csv");
+    for (night, factor) in [("a", 0.99), ("b", 1.0), ("c", 1.01), ("slow", 2.0)] {
+        let scaled = real.lines().map(|line| {
+            let mut cells = Vec::from_iter(line.split(',').map(str::to_owned));
+            cells[4] =
+                cells[4].parse().map_or(cells[4].clone(), |ms: f64| (ms * factor).to_string());
+            cells.join(",") + "\n"
+        });
+        fs::write(scratch.path(&format!("{night}.csv")), scaled.collect::<String>()).unwrap();
+    }
+    scratch.fails("check slow.csv --baseline a.csv b.csv c.csv", 3, &[]);
     scratch.json(&format!("report {DEMO} -o page.html"));
     let page = fs::read_to_string(scratch.path("page.html")).unwrap();
     assert!(

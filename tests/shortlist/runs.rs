@@ -99,6 +99,8 @@ fn a_stated_price_is_the_whole_cost_and_a_trial_is_named_only_while_it_could_pay
         (&json!("m6i.xlarge"), &Value::Null)
     );
     scratch.fails("shortlist runs.csv --candidates try.csv --deadline 1min", 3, &[]);
+    fs::write(scratch.path("try.csv"), format!("{priced}\nr5.xlarge,8,")).unwrap();
+    assert!(warns(&scratch.json(question), "price_note") && !warns(&found, "price_note"));
 }
 
 #[test]

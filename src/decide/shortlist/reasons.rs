@@ -72,5 +72,11 @@ pub fn cautions(options: &[Weighed], ran_on: &[Node]) -> Vec<Warning> {
         }),
         about(Warning::new(WarningKind::Burstable, burstable), &|node| node.is_burstable),
     ];
-    found.into_iter().flatten().collect()
+    let has_rate =
+        |stated| options.iter().any(|it| it.rate.is_some_and(|it| it.is_stated == stated));
+    let mixed = "only some candidates have a usd_per_hour. The others are priced as EMR clusters, with \
+                 a master, a fee and time to start, so they may look dearer. Fill it in for all or none";
+    let mixed =
+        (has_rate(true) && has_rate(false)).then(|| Warning::new(WarningKind::PriceNote, mixed));
+    found.into_iter().flatten().chain(mixed).collect()
 }

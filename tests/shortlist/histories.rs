@@ -85,6 +85,12 @@ fn the_best_size_meets_the_deadline_and_no_size_of_its_type_does_so_for_less() {
     assert_eq!((&best["meets_deadline"], &best["nodes"]), (&json!(true), &of_all["nodes"]));
     assert!(printed(&scratch, &format!("{question} --types m7g")).lines().count() <= 24);
     scratch.fails("shortlist app.log --from m5.xlarge --types m7g.xlarge --deadline 3s", 3, &[]);
+    let hopeless =
+        printed(&scratch, "shortlist app.log --from m5.xlarge --types m7g --deadline 7s");
+    assert!(
+        hopeless.contains("No cluster is likely") && hopeless.contains("No further trial"),
+        "{hopeless}"
+    );
 }
 
 #[test]

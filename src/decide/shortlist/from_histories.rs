@@ -20,7 +20,7 @@ const LEADERS: usize = 8;
 /// The others get a first guess, which is enlarged by this factor up to twice if it is too slow.
 const ENLARGING: f64 = 1.5;
 /// A size must be this much faster to count as nearer to a deadline that neither can meet.
-const FASTER: f64 = 0.98;
+const FASTER: f64 = 0.95;
 
 struct Search<'a> {
     replaying: Replaying<'a>,
@@ -186,7 +186,7 @@ impl Search<'_> {
             let nodes = f64::from(centre.cluster.nodes);
             self.add(&mut tried, bound, (nodes / factor).floor() as u32);
             self.add(&mut tried, bound, (nodes * factor).ceil() as u32);
-            let is_better = |found: &Weighed| match found.chance > 0.0 {
+            let is_better = |found: &Weighed| match found.meets_deadline {
                 true => found.order(&centre).is_lt(),
                 false => {
                     found.time.is_some_and(|it| centre.time.is_none_or(|had| it < had * FASTER))

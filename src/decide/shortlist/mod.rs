@@ -165,7 +165,10 @@ pub fn shortlist(subject: &Subject, field: &Field, goal: &Goal) -> Result<Shortl
         }
     };
     options.sort_by(Weighed::order);
-    let next_trial = trial::next(&options, goal).map(|(_, trial)| trial);
+    // A few run times can hide a step in memory, but a replay knows what keeps a job from its deadline.
+    let is_hopeless =
+        workload.is_some() && options.iter().all(|it| !it.meets_deadline && it.chance < 0.5);
+    let next_trial = trial::next(&options, goal).map(|(_, trial)| trial).filter(|_| !is_hopeless);
     if let Field::Types(_) = field {
         let mut shown = BTreeMap::<String, BTreeSet<u32>>::new();
         options.retain(|it| {

@@ -6,9 +6,10 @@ use std::path::Path;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Whose fault a failure is, which decides the exit code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Fault {
     /// Bad usage or input.
+    #[default]
     Input,
     /// The machine, the cluster or bakeoff itself.
     Infrastructure,

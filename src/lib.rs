@@ -49,6 +49,8 @@ mod watch;
 
 mod advise;
 
+mod review;
+
 mod validate;
 
 mod aws;

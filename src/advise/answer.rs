@@ -43,7 +43,7 @@ pub struct Answer {
     pub warnings: Vec<Warning>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct ClusterOption {
     pub platform: String,
     pub instance_type: Option<String>,
@@ -83,7 +83,7 @@ pub struct OutOfReach {
     pub curve: Curve,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Curve {
     /// The size tried beyond which more nodes gain less than 5%.
     pub saturation_nodes: Option<u32>,

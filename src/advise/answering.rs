@@ -11,6 +11,7 @@ use super::question::{Question, Scope, Site, Sizes};
 use super::{conf, limit, reasons, search, surprises, trial};
 use crate::error::Result;
 use crate::predict::Learning;
+use crate::predict::idle::Idle;
 use crate::service;
 use crate::units::{Seconds, Usd, counted};
 use crate::warning::{Warning, WarningKind};
@@ -58,13 +59,11 @@ pub fn answer(question: &Question) -> Result<Answer> {
     };
     let paid = today.as_ref().and_then(|today| Some(today.usd? * answer.runs_a_month));
     match question.scope {
-        Scope::Types => answer.list_types(&evaluator, &lines, paid),
+        Scope::Types | Scope::Cheapest => answer.list_types(&evaluator, &lines, paid),
         Scope::Platforms | Scope::Briefly => answer.list_platforms(&evaluator, &lines, paid),
     }
-    let idle = question
-        .workload
-        .and_then(|jobs| crate::predict::idle::warning(jobs, question.request.prices));
-    answer.warnings.extend(idle);
+    let idle = question.workload.and_then(|jobs| Idle::of(jobs, question.request.prices));
+    answer.warnings.extend(idle.map(|idle| idle.warning()));
     if evaluator.pricing.is_billed {
         let (bill, warnings) = bill::draw_up(&evaluator, today, &lines);
         answer.bill = Some(bill);
@@ -191,8 +190,19 @@ fn option(
     found: &Evaluation,
     paid: Option<Usd>,
 ) -> ClusterOption {
+    let nodes = found.candidate.nodes;
+    let fewer = nodes.checked_sub(1).and_then(|nodes| line.tried.get(&nodes));
+    let nodes_for_storage = matches!(fewer, Some(Err(Limit::Disks(_)))).then_some(nodes);
+    ClusterOption { nodes_for_storage, ..lone_option(evaluator, found, paid) }
+}
+
+/// Without what other sizes show.
+pub(super) fn lone_option(
+    evaluator: &Evaluator,
+    found: &Evaluation,
+    paid: Option<Usd>,
+) -> ClusterOption {
     let (candidate, timing) = (&found.candidate, &found.timing);
-    let fewer = candidate.nodes.checked_sub(1).and_then(|nodes| line.tried.get(&nodes));
     let changes = conf::changes(evaluator, found);
     ClusterOption {
         platform: candidate.name().to_owned(),
@@ -209,7 +219,7 @@ fn option(
         monthly: Monthly::of(found, evaluator.pricing, paid)
             .filter(|_| evaluator.pricing.is_billed),
         ebs_bytes: timing.volumes,
-        nodes_for_storage: matches!(fewer, Some(Err(Limit::Disks(_)))).then_some(candidate.nodes),
+        nodes_for_storage: None,
         executors: timing.executors.clone(),
         spark_settings: candidate.spark,
         conf: changes.into_iter().map(|change| (change.setting, change.to)).collect(),

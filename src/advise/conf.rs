@@ -1,5 +1,6 @@
 //! The settings of Spark that make a candidate of today's job.
 
+use super::candidate::Candidate;
 use super::change::Change;
 use super::driver;
 use super::evaluate::Evaluator;
@@ -16,10 +17,22 @@ use crate::trace::{Job, Platform};
 /// Without their reasons.
 pub fn changes(evaluator: &Evaluator, found: &Evaluation) -> Vec<Change> {
     let Some(job) = evaluator.question.workload.and_then(latest) else { return Vec::new() };
-    let (candidate, spark) = (&found.candidate, found.candidate.spark);
     let is_shared = evaluator.applications > 1;
-    let is_counted = candidate.executors != Some(Executors::AsRecorded) && !is_shared;
+    let is_counted = found.candidate.executors != Some(Executors::AsRecorded) && !is_shared;
     let count = found.timing.executors.iter().map(|executors| executors.count).max();
+    of_job(evaluator, &found.candidate, job, count.filter(|_| is_counted), is_shared)
+}
+
+/// `count` is the number of executors that the job is to get. With `is_shared`, other jobs get
+/// these settings too.
+pub fn of_job(
+    evaluator: &Evaluator,
+    candidate: &Candidate,
+    job: &Job,
+    count: Option<u32>,
+    is_shared: bool,
+) -> Vec<Change> {
+    let spark = candidate.spark;
     let is_as_today =
         |count: &u32| !spark.resize_executors() && *count as usize == job.executors.len();
     let own_type = evaluator.own.as_ref().map(|own| &own.node.name);
@@ -31,7 +44,7 @@ pub fn changes(evaluator: &Evaluator, found: &Evaluation) -> Vec<Change> {
         service,
         leaves_its_service,
         spark,
-        count: count.filter(|count| is_counted && (leaves_its_service || !is_as_today(count))),
+        count: count.filter(|count| leaves_its_service || !is_as_today(count)),
         has_other_defaults: !is_shared
             && (leaves_its_service || elsewhere.is_some_and(|it| has_other_defaults(job, it))),
         is_shared,

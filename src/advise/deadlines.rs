@@ -2,7 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::question::Goal;
+use super::question::{Goal, Question};
 use crate::predict::intervals::Times;
 use crate::predict::scenario::Scenario;
 use crate::predict::{Chances, Estimate};
@@ -48,14 +48,27 @@ impl Verdict {
         }
     }
 
-    pub fn of_replays(scenario: &Scenario, times: &Times, failure: f64, goal: &Goal) -> Self {
+    pub fn of_replays(
+        scenario: &Scenario,
+        times: &Times,
+        failure: f64,
+        question: &Question,
+    ) -> Self {
+        let goal = &question.goal;
         let of_time = |time: &Estimate, deadline| Self::of_time(time, deadline, failure, goal);
         let of_run = goal.deadline.filter(|_| !goal.each_job);
         let runs = Vec::from_iter(times.runs.iter().map(|run| of_time(run, of_run)));
         let mut chance = mean(&Vec::from_iter(runs.iter().map(|run| run.chance)));
         let mut tightest = runs.iter().copied().fold(runs[0], Self::tighter);
         for (job, (entry, times)) in scenario.entries.iter().zip(&times.jobs).enumerate() {
+            let terms = question.job_terms.get(job).copied().unwrap_or_default();
+            if terms.usual_time.is_some() {
+                let even = Goal { confidence: 0.5, ..*goal };
+                let verdict = Self::of_time(&times.time, terms.usual_time, failure, &even);
+                tightest = tightest.tighter(Self { job: Some(job), ..verdict });
+            }
             let own = [
+                (&times.time, terms.deadline),
                 (&times.time, goal.deadline.filter(|_| goal.each_job)),
                 (&times.finish, entry.deadline()),
             ];

@@ -165,7 +165,7 @@ impl<'q, 'w> Evaluator<'q, 'w> {
             nodes,
             spark: self.request(index).spark,
             executors: None,
-            stays_up: false,
+            stays_up: self.question.stays_up,
             per_hour: if let Sizes::Exactly { per_hour, .. } = site.sizes {
                 per_hour
             } else {
@@ -203,6 +203,11 @@ impl<'q, 'w> Evaluator<'q, 'w> {
         }
         for application in scenario.plan.iter_mut().filter_map(|job| job.engine.spark_mut()) {
             application.executors = candidate.executors.unwrap_or(application.executors);
+        }
+        for (job, terms) in scenario.plan.iter_mut().zip(self.question.job_terms) {
+            if let Some((application, count)) = job.engine.spark_mut().zip(terms.executors) {
+                application.executors = spark::Executors::Exactly(count);
+            }
         }
         Ok(scenario)
     }
@@ -328,7 +333,7 @@ impl<'q, 'w> Evaluator<'q, 'w> {
                 times.mean_run(|run| run.estimate),
                 times.mean_run(|run| run.high),
             ],
-            verdict: Verdict::of_replays(scenario, &times, chance_of_failure, &self.question.goal),
+            verdict: Verdict::of_replays(scenario, &times, chance_of_failure, self.question),
             chance_of_failure,
             failure,
             basis,

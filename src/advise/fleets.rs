@@ -43,7 +43,7 @@ impl Shape {
             }
             shaped
         });
-        Candidate { stays_up: self.stays_up, ..shaped }
+        Candidate { stays_up: self.stays_up || shaped.stays_up, ..shaped }
     }
 }
 

@@ -13,6 +13,7 @@ use super::question::Sizes;
 use super::settings::Tuner;
 use super::sizes::{Probe, Search};
 use crate::cost::{billing, cost};
+use crate::service;
 use crate::units::{MONTH, Seconds};
 
 /// The simulated events that one line may spend on sizes that only could be better.
@@ -69,13 +70,17 @@ impl Tariff {
 impl Line {
     pub fn new(evaluator: &Evaluator, site: usize, sizes: Sizes) -> Self {
         let (plain, most) = (evaluator.plain(site, 1), evaluator.question.goal.max_nodes);
+        let fewest = plain.platform.as_ref().map_or(1, |it| service::of(it).fewest_workers());
         let vcpus = plain.vcpus().unwrap_or(1.0);
         let sizes = match (sizes, &evaluator.table) {
             (Sizes::Exactly { nodes, .. }, _) => nodes..=nodes,
-            (Sizes::Open, None) => 1..=most,
+            (Sizes::Open, None) => fewest.min(most)..=most,
             (Sizes::LikeToday, None) => {
-                let nodes =
-                    evaluator.nodes_like_today(plain.platform.as_ref()).unwrap_or(1).min(most);
+                let nodes = evaluator
+                    .nodes_like_today(plain.platform.as_ref())
+                    .unwrap_or(1)
+                    .max(fewest)
+                    .min(most);
                 nodes..=nodes
             }
             (_, Some(table)) => {
@@ -84,7 +89,8 @@ impl Line {
                     if sizes == Sizes::Open { TABLE_REACH } else { (1.0, 1.0) },
                 );
                 let most = ((seen.1 * reach.1 / vcpus).round() as u32).min(most);
-                ((seen.0 * reach.0 / vcpus - 1e-6).ceil().max(1.0) as u32).min(most.max(1))..=most
+                ((seen.0 * reach.0 / vcpus - 1e-6).ceil().max(fewest.into()) as u32)
+                    .min(most.max(1))..=most
             }
         };
         Self {

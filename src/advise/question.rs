@@ -13,7 +13,7 @@ use crate::trace::{Platform, Workload};
 use crate::units::{Percent, Seconds, Usd};
 
 /// Assumed where nothing says how often the workload runs.
-const USUAL_RUNS: f64 = 30.0;
+pub const USUAL_RUNS: f64 = 30.0;
 /// A table's forecast has too few samples to tell rarer events.
 const MOST_CONFIDENCE_IN_A_TABLE: f64 = 0.99;
 
@@ -32,6 +32,10 @@ pub struct Question<'a> {
     pub scope: Scope,
     /// Whether Spark's executors and partitions stay as they are, unless the request changes them.
     pub keeps_settings: bool,
+    /// Whether every candidate stays up between runs.
+    pub stays_up: bool,
+    /// Empty, or one for each job of the workload.
+    pub job_terms: &'a [JobTerms],
     /// Is told of each candidate that has been evaluated.
     pub progress: &'a (dyn Fn() + Sync),
 }
@@ -44,6 +48,19 @@ pub enum Scope {
     Briefly,
     /// Any number of instance types, of which only the promising ones are evaluated.
     Types,
+    /// The same without the types that are not expected to win, for a caller that reads only the best.
+    Cheapest,
+}
+
+/// What holds for one job alone. Times count from its submission.
+#[derive(Clone, Copy, Default)]
+pub struct JobTerms {
+    /// What it must end within, with the goal's confidence.
+    pub deadline: Option<Seconds>,
+    /// What its estimate must not exceed.
+    pub usual_time: Option<Seconds>,
+    /// The most that it is to have, on any nodes.
+    pub executors: Option<u32>,
 }
 
 /// One kind of node that the jobs could run on.
@@ -185,7 +202,10 @@ impl Question<'_> {
     }
 
     pub fn has_deadline(&self) -> bool {
-        self.goal.deadline.is_some() || self.request.has_deadlines()
+        let is_timed = |terms: &JobTerms| terms.deadline.or(terms.usual_time).is_some();
+        self.goal.deadline.is_some()
+            || self.request.has_deadlines()
+            || self.job_terms.iter().any(is_timed)
     }
 
     pub fn asks_for_a_bill(&self) -> bool {

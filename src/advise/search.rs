@@ -40,7 +40,8 @@ pub fn lines(evaluator: &Evaluator) -> Vec<Line> {
     let prospect = |(index, site): (usize, &super::question::Site)| {
         Prospect::of(evaluator, index, site.sizes).filter(|_| is_open(site.sizes))
     };
-    let is_screened = question.scope == Scope::Types && question.sites.len() > FEW_SITES;
+    let is_screened = matches!(question.scope, Scope::Types | Scope::Cheapest)
+        && question.sites.len() > FEW_SITES;
     let prospects: Option<Vec<Prospect>> = is_screened
         .then(|| question.sites.par_iter().enumerate().map(prospect).collect())
         .flatten();
@@ -122,6 +123,9 @@ fn screened(evaluator: &Evaluator, prospects: &[Prospect]) -> Vec<Line> {
         }
         lines.extend(searched(evaluator, round));
     };
+    if question.scope == Scope::Cheapest {
+        return lines;
+    }
     let roughly = |guess: &Guess| {
         let mut line = Line::new(evaluator, guess.site, question.sites[guess.site].sizes);
         let within =

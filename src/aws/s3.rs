@@ -32,6 +32,12 @@ pub fn split_url(url: &str) -> Option<(&str, &str)> {
     Some(rest.split_once('/').unwrap_or((rest, "")))
 }
 
+pub struct Object {
+    pub key: String,
+    /// It changes with the contents.
+    pub etag: Option<String>,
+}
+
 pub struct Bucket {
     aws: &'static Aws,
     client: Client,
@@ -81,8 +87,12 @@ impl Bucket {
         Self { payer: is_paid.then_some(RequestPayer::Requester), ..self }
     }
 
-    /// Every key that starts with `prefix`, in order, through as many pages as it takes.
     pub fn keys(&self, prefix: &str) -> Result<Vec<String>> {
+        Ok(self.objects(prefix)?.into_iter().map(|object| object.key).collect())
+    }
+
+    /// All whose keys start with `prefix`, in order, through as many pages as it takes.
+    pub fn objects(&self, prefix: &str) -> Result<Vec<Object>> {
         let request = self
             .client
             .list_objects_v2()
@@ -90,16 +100,18 @@ impl Bucket {
             .prefix(prefix)
             .set_request_payer(self.payer.clone());
         let mut pages = request.into_paginator().send();
-        let mut keys = Vec::new();
+        let mut objects = Vec::new();
         let listing = async {
             while let Some(page) = pages.next().await {
-                keys.extend(page?.contents.into_iter().flatten().filter_map(|object| object.key));
+                let listed = page?.contents.into_iter().flatten();
+                objects
+                    .extend(listed.filter_map(|it| Some(Object { key: it.key?, etag: it.e_tag })));
             }
             Ok(())
         };
         let download = Download::new(format!("s3://{}/{prefix}", self.name), self.aws.patience);
         self.aws.send("s3:ListBucket", download.show_during(listing)).map_err(explain)?;
-        Ok(keys)
+        Ok(objects)
     }
 
     pub fn read(&self, key: &str) -> Result<impl Read + use<>> {

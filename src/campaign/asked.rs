@@ -9,7 +9,7 @@ use crate::spec::night::Night;
 use crate::trace::{Job, Platform, ServiceKind, Workload};
 use crate::warning::Warning;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Asked {
     /// Empty if no history was named.
     pub workload: Workload,
@@ -61,6 +61,8 @@ impl Asked {
             sites,
             scope,
             keeps_settings: false,
+            stays_up: false,
+            job_terms: &[],
             progress: &|| {},
         }
     }

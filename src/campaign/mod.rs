@@ -22,6 +22,7 @@ pub mod plan;
 mod pods;
 pub mod production;
 pub mod query_validation;
+pub mod review;
 pub mod run_times;
 pub mod sites;
 mod stopping;

@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::spec::ClusterSpec;
 use crate::trace::{Platform, looks_like_instance_type};
 
+#[derive(Clone)]
 pub struct Nodes {
     pub platform: Platform,
     /// Only a spec says how many there are.

@@ -1,7 +1,5 @@
 //! Today's cluster, and what it says of the histories and of prices.
 
-use std::path::Path;
-
 use super::nodes::Nodes;
 use super::origin;
 use crate::catalogue::instance_types::{InstanceType, ran_on};
@@ -15,17 +13,16 @@ use crate::trace::{Fleet, Platform, Workload};
 /// Gives today's platform and its workers. The histories are taken to have run on it, unless they
 /// say otherwise. Other nodes on its cloud get its region and its discounts, unless they have their own.
 pub fn adopt(
-    path: &Path,
+    nodes: Nodes,
     workload: &mut Workload,
     prices: &mut Option<PriceList>,
     models: &[Model],
 ) -> Result<(Platform, u32)> {
-    let nodes = Nodes::named(path, prices.as_ref())?;
     let Nodes { platform, workers } = on_logged_service(nodes, workload, prices.as_ref());
     let hosts = most_hosts(workload);
     let workers = workers.or(workload.workers).or(hosts).ok_or_else(|| {
         Error::input("an instance type does not say how many nodes today's cluster has")
-            .in_file(path)
+            .at(&platform.name)
             .remedy("give a spec with `workers`; `bakeoff init --from-emr ID` writes one")
     })?;
     let stated = ran_on(workload, prices.as_ref()).map(|node| node.name.to_lowercase());

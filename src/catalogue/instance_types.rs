@@ -149,7 +149,8 @@ fn nearest(name: &str, prices: Option<&PriceList>) -> String {
 
 /// The usual types of these clouds that match the patterns, or all of them if there are no patterns.
 /// A pattern that matches none of those is tried on the clouds' other types, and then on all clouds.
-/// A family's name stands for all its sizes.
+/// A family's name stands for all its sizes, and `arm` for all types with such a processor. A
+/// pattern after `!` takes types away.
 pub fn matching(
     patterns: &[String],
     clouds: &[Cloud],
@@ -157,24 +158,38 @@ pub fn matching(
 ) -> Result<Vec<InstanceType>> {
     let types = all(prices);
     let ranks = Vec::from_iter(types.iter().map(|it| (clouds.contains(&it.cloud), it.is_usual())));
+    let (barred, wanted): (Vec<&str>, Vec<&str>) =
+        patterns.iter().map(|pattern| pattern.trim()).partition(|pattern| pattern.starts_with('!'));
     let mut chosen =
-        Vec::from_iter(ranks.iter().map(|&rank| patterns.is_empty() && rank == (true, true)));
-    for pattern in patterns {
-        let glob = GlobBuilder::new(pattern.trim()).case_insensitive(true).build();
+        Vec::from_iter(ranks.iter().map(|&rank| wanted.is_empty() && rank == (true, true)));
+    let find = |pattern: &str| {
+        let glob = GlobBuilder::new(pattern).case_insensitive(true).build();
         let glob =
             glob.map_err(|error| Error::input(error).remedy("write a pattern like m7g.*"))?;
-        let glob = glob.compile_matcher();
-        let matches =
-            |&it: &usize| glob.is_match(&types[it].name) || glob.is_match(&types[it].family);
-        let found: Vec<usize> = (0..types.len()).filter(matches).collect();
+        let (glob, is_of_arm) = (glob.compile_matcher(), pattern.eq_ignore_ascii_case("arm"));
+        let matches = |it: &InstanceType| {
+            glob.is_match(&it.name) || glob.is_match(&it.family) || (is_of_arm && it.is_arm)
+        };
+        let found = Vec::from_iter((0..types.len()).filter(|&index| matches(&types[index])));
         if found.is_empty() {
             return Err(Error::input(format!("no instance type matches `{pattern}`"))
                 .remedy(format!("the nearest names are {}", nearest(pattern, prices))));
         }
+        Ok(found)
+    };
+    for pattern in wanted {
+        let found = find(pattern)?;
         let best = found.iter().map(|&index| ranks[index]).max();
         for index in found {
             chosen[index] |= Some(ranks[index]) == best;
         }
+    }
+    for pattern in &barred {
+        find(pattern[1..].trim())?.into_iter().for_each(|index| chosen[index] = false);
+    }
+    if !barred.is_empty() && !chosen.contains(&true) {
+        return Err(Error::input(format!("no instance type is left of `{}`", patterns.join(",")))
+            .remedy("take away fewer with `!`"));
     }
     Ok(types
         .into_iter()
@@ -212,6 +227,8 @@ mod tests {
         }
         assert!(names(&["c*"]).iter().all(|name| Cloud::of_type(name) == Cloud::Aws));
         assert_eq!(names(&["n2-*mem-8", "*e8ds_v4"]), ["n2-highmem-8", "Standard_E8ds_v4"]);
+        assert_eq!(names(&["r6[gi].xlarge", "!ARM"]), ["r6i.xlarge"]);
+        assert_eq!(names(&["arm"]).len() + names(&["!arm"]).len(), usual.len());
         assert_eq!(names(&["M6G"]), names(&["m6g.*"]));
         assert_eq!(names(&["[cr]7g.xlarge", "c7g.xl*"]), ["c7g.xlarge", "r7g.xlarge"]);
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use serde::Serialize;
 
@@ -103,7 +103,7 @@ impl Offer {
 #[derive(Clone, Debug, Default)]
 pub struct PriceList {
     /// For each instance type, its offer in each region of the file.
-    offers: BTreeMap<String, Vec<Offer>>,
+    offers: Arc<BTreeMap<String, Vec<Offer>>>,
     /// The buyer's discounts and region hold for nodes on this cloud whose spec states none.
     pub cloud: Cloud,
     pub discounts: Discounts,
@@ -149,16 +149,16 @@ impl PriceList {
     pub fn or_built_in(own: Option<&Self>) -> &Self {
         static LIST: LazyLock<PriceList> = LazyLock::new(|| {
             let read = |table: &str| PriceList::read(table.as_bytes()).expect("a test reads it");
-            let offers = BUILT_IN.into_iter().flat_map(|table| read(table).offers).collect();
-            let mut list = PriceList { offers, ..PriceList::default() };
+            let of_table = |table| Arc::unwrap_or_clone(read(table).offers);
+            let mut offers = BTreeMap::from_iter(BUILT_IN.into_iter().flat_map(of_table));
             let is_on_aws = |offer: &&mut Offer| Cloud::of_type(&offer.instance_type) == Cloud::Aws;
-            for offer in list.offers.values_mut().flatten().filter(is_on_aws) {
+            for offer in offers.values_mut().flatten().filter(is_on_aws) {
                 offer.emr_usd_per_hour =
                     service::emr::fees::known(&offer.instance_type).map(|fee| fee.0);
                 offer.ebs_usd_per_gb_month = Some(usual_volume_price(Cloud::Aws).0);
                 offer.source = Some("Karpenter and moto".to_owned());
             }
-            list
+            PriceList { offers: Arc::new(offers), ..PriceList::default() }
         });
         own.unwrap_or_else(|| &LIST)
     }
@@ -170,13 +170,13 @@ impl PriceList {
     }
 
     fn read(input: impl Read) -> Result<Self> {
-        let mut list = Self::default();
+        let mut offers = BTreeMap::<String, Vec<Offer>>::new();
         for row in
             Table::read(input, &["instance_type", "usd_per_hour"])?.with_optional(&OPTIONAL).rows()
         {
             let row = row?;
             let offer = offer(&row)?;
-            let known = list.offers.entry(offer.instance_type.to_lowercase()).or_default();
+            let known = offers.entry(offer.instance_type.to_lowercase()).or_default();
             match known.iter().find(|other| other.region == offer.region) {
                 Some(other) if *other == offer => {}
                 Some(_) => {
@@ -190,10 +190,10 @@ impl PriceList {
                 None => known.push(offer),
             }
         }
-        if list.offers.is_empty() {
+        if offers.is_empty() {
             return Err(Error::input("it has no prices").remedy("add a row for each instance type"));
         }
-        Ok(list)
+        Ok(Self { offers: Arc::new(offers), ..Self::default() })
     }
 
     pub fn discounts_for(&self, platform: &Platform) -> Discounts {

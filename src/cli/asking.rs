@@ -6,10 +6,13 @@ use super::Output;
 use super::changes::Changes;
 use crate::advise::{self, Buyer, Goal, Question, Scope, Site, Sizes, Today};
 use crate::campaign::asked::Asked;
+use crate::campaign::nodes::Nodes;
+use crate::campaign::review::{Brief, ByJob};
 use crate::campaign::{run_times, sites, today};
 use crate::error::{Error, Result};
 use crate::predict::Request;
 use crate::report::searching::Searching;
+use crate::spec::ClusterSpec;
 use crate::store;
 use crate::trace::Platform;
 use crate::units::{Bytes, Percent, Seconds};
@@ -107,9 +110,10 @@ impl Asking {
         }
         asked.runs = run_times::load(&tables, &filter, asked.prices.as_ref())?;
         asked.models = store::model::load_all(&self.model)?;
+        let today = Nodes::if_named(self.today.as_deref(), asked.prices.as_ref())?;
         let adopt =
-            |path| today::adopt(path, &mut asked.workload, &mut asked.prices, &asked.models);
-        let today = self.today.as_deref().map(adopt).transpose()?;
+            |nodes| today::adopt(nodes, &mut asked.workload, &mut asked.prices, &asked.models);
+        let today = today.map(adopt).transpose()?;
         // Options are on demand, so only a bill shows what spot nodes cost today.
         let is_wanted = |(own, _): &(Platform, u32)| self.asks_for_a_bill() || own.has_spot_nodes();
         let today = today.or(today::logged(&asked.workload).filter(is_wanted));
@@ -117,6 +121,35 @@ impl Asking {
             today.map(|(platform, nodes)| Today { platform, nodes, always_on: self.always_on });
         asked.buyer = Buyer { today, runs_a_month: self.runs_a_month, max_spot: self.max_spot };
         Ok(asked)
+    }
+
+    /// The same for all jobs, and without reading the logs.
+    pub fn brief(&self, types: &Types, output: &Output) -> Result<Brief> {
+        let mut asked = self.changes.load_terms(output)?;
+        asked.models = store::model::load_all(&self.model)?;
+        asked.buyer =
+            Buyer { today: None, runs_a_month: self.runs_a_month, max_spot: self.max_spot };
+        let today = Nodes::if_named(self.today.as_deref(), asked.prices.as_ref())?;
+        let spec =
+            self.today.as_deref().filter(|_| today.as_ref().is_some_and(|it| it.workers.is_some()));
+        Ok(Brief {
+            changes: Request { stored: self.goals.stored, ..self.changes.request() },
+            goal: self.goals.goal(),
+            keeps_settings: self.keep_settings,
+            deadlines: ByJob { all: self.goals.deadline, ..ByJob::default() },
+            types: ByJob {
+                all: Some(types.types.clone()).filter(|it| !it.is_empty()),
+                ..ByJob::default()
+            },
+            candidates: types.candidates.clone(),
+            from: ByJob { all: self.changes.from.clone(), ..ByJob::default() },
+            today_spec: spec.map(ClusterSpec::load).transpose()?,
+            always_on: self.always_on,
+            progress: Searching::note_candidate,
+            today,
+            asked,
+            ..Brief::plain()
+        })
     }
 
     pub fn question<'a>(
@@ -140,10 +173,10 @@ pub fn leave_out_unfinished(asked: &mut Asked, output: &Output) -> Result<()> {
 
 #[derive(clap::Args)]
 pub struct Types {
-    /// Shortlist only these instance types, such as 'm7g.*,r*.xlarge' [default: the current ones]
+    /// Consider only these instance types, such as 'm7g.*,r*.xlarge', or '!arm' for all but Arm's [default: the current ones]
     #[arg(long, value_name = "GLOB", value_delimiter = ',')]
     types: Vec<String>,
-    /// Shortlist exactly the clusters in this CSV of instance_type, nodes and, if you like, usd_per_hour
+    /// Consider exactly the clusters in this CSV of instance_type, nodes and, if you like, usd_per_hour
     #[arg(long, value_name = "FILE", conflicts_with = "types")]
     candidates: Option<PathBuf>,
 }

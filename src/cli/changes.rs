@@ -22,10 +22,10 @@ use crate::units::{Bytes, Percent, Seconds};
 #[derive(clap::Args)]
 pub struct Changes {
     #[command(flatten)]
-    sources: Sources,
+    pub sources: Sources,
     /// The instance type that the histories ran on, such as m5.xlarge [default: what they say]
     #[arg(long, value_name = "TYPE")]
-    from: Option<String>,
+    pub from: Option<String>,
     /// Where instance types may run [default: where the logs come from, else EMR]
     #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true)]
     services: Vec<ServiceKind>,
@@ -123,36 +123,36 @@ impl Changes {
     }
 
     pub fn load(&self, output: &Output) -> Result<Asked> {
-        let mut prices = self.prices.as_deref().map(PriceList::load).transpose()?;
-        let LoadedWorkload { mut workload, night, mut warnings } =
+        let mut asked = self.load_terms(output)?;
+        let LoadedWorkload { mut workload, night, warnings } =
             workload::load(&self.sources.paths, &self.sources.options())?;
+        output.warn(&warnings);
+        asked.warnings.splice(..0, warnings);
+        origin::settle(&mut workload, self.from.as_deref(), asked.prices.as_ref())?;
+        if let Some(prices) = &mut asked.prices {
+            prices.cloud = workload.platform.as_ref().and_then(|it| it.cloud()).unwrap_or_default();
+        }
+        Ok(Asked { workload, night, ..asked })
+    }
+
+    /// All but the workload.
+    pub fn load_terms(&self, output: &Output) -> Result<Asked> {
+        let mut prices = self.prices.as_deref().map(PriceList::load).transpose()?;
         let unfiltered = Options { filter: Filter::default(), ..self.sources.options() };
         let evidence = workload::load(&self.evidence, &unfiltered)?;
-        warnings.extend(evidence.warnings);
-        output.warn(&warnings);
-        origin::settle(&mut workload, self.from.as_deref(), prices.as_ref())?;
+        output.warn(&evidence.warnings);
         let discounts = Discounts { negotiated: self.discount, savings_plan: self.savings_plan };
         if discounts != Discounts::default() || self.dbu_price.is_some() {
             let prices = prices.get_or_insert_with(|| PriceList::or_built_in(None).clone());
             (prices.discounts, prices.dbu_price) = (discounts, self.dbu_price);
-            prices.cloud = workload.platform.as_ref().and_then(|it| it.cloud()).unwrap_or_default();
         }
         let mut services = self.services.clone();
         services.sort_by_key(|&kind| kind as u8);
         services.dedup();
         let scale_tables =
             self.scale_data.iter().filter_map(|it| Some((it.0.clone()?, it.1))).collect();
-        let evidence = evidence.workload.jobs;
-        Ok(Asked {
-            workload,
-            warnings,
-            night,
-            scale_tables,
-            evidence,
-            prices,
-            services,
-            ..Asked::default()
-        })
+        let (evidence, warnings) = (evidence.workload.jobs, evidence.warnings);
+        Ok(Asked { warnings, scale_tables, evidence, prices, services, ..Asked::default() })
     }
 
     pub fn request(&self) -> Request<'static> {

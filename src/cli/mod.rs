@@ -1,5 +1,6 @@
 //! The command line: one thin file for each command.
 
+mod advise;
 mod agent;
 mod asking;
 mod changes;
@@ -11,6 +12,7 @@ mod demo;
 mod doctor;
 mod fit;
 mod gc;
+mod help;
 mod import;
 mod init;
 mod inspect;
@@ -51,13 +53,12 @@ use crate::report::progress;
 use output::Output;
 use saving::{Inputs, Product};
 
-/// Predicts the time, size and cost of Hadoop and Spark clusters from benchmarks of small ones.
+/// Tells you how long your Spark and Hadoop jobs would take on other clusters, and what they would cost.
 #[derive(Parser)]
 #[command(name = "bakeoff", version)]
 #[command(after_help = "Examples:
-  bakeoff demo --recorded
+  bakeoff advise s3://logs/spark/ --write advice/
   bakeoff shortlist spark-logs/ --from m5.xlarge --deadline 2h
-  bakeoff size history/ --deadline 2h
   bakeoff choose bakeoff.yaml
 
 Exit codes: 0 done, 1 a failure, 2 bad input, 3 the answer is no, 4 inconclusive, 5 not all released.")]
@@ -74,6 +75,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Advise(advise::Args),
     Demo(demo::Args),
     Init(init::Args),
     Doctor(doctor::Args),
@@ -119,6 +121,7 @@ enum Ending {
 impl Command {
     fn execute(self, output: &Output) -> Result<Ending> {
         match self {
+            Self::Advise(args) => args.execute(output),
             Self::Demo(args) => args.execute(output),
             Self::Init(args) => args.execute(output),
             Self::Doctor(args) => args.execute(output),
@@ -167,7 +170,7 @@ fn concealing_addresses(command: clap::Command) -> clap::Command {
 
 /// Runs the command that the process's arguments name, and returns its exit code.
 pub fn main() -> ExitCode {
-    let parsed = concealing_addresses(Cli::command()).try_get_matches();
+    let parsed = help::grouped(concealing_addresses(Cli::command())).try_get_matches();
     let (cli, inputs) =
         match parsed.and_then(|it| Ok((Cli::from_arg_matches(&it)?, Inputs::of(&it)))) {
             Ok(parsed) => parsed,

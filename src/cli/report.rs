@@ -3,10 +3,10 @@ use std::path::{Path, PathBuf};
 use super::Product;
 use super::asking::{Asking, Types, leave_out_unfinished};
 use super::{Ending, Output};
-use crate::advise::{Scope, answer};
+use crate::advise::Scope;
 use crate::campaign::choose::{Question, recall};
-use crate::campaign::contents::{Brief, Contents, Inputs, assumptions};
-use crate::campaign::sites;
+use crate::campaign::contents::{Brief, Contents, Inputs};
+use crate::campaign::{review, sites};
 use crate::catalogue::instance_types::ran_on;
 use crate::check::Acceptance;
 use crate::error::{Error, Result};
@@ -121,16 +121,12 @@ impl Args {
                 .remedy("report on those separately"));
             }
             let question = self.types.question(&self.asking, &asked)?;
-            let shortlist = answer(&question)?;
-            let contents = Contents {
-                inputs: named,
-                assumptions: assumptions(&question.request),
-                warnings: shortlist.warnings.clone(),
-                shortlist: Some(shortlist),
-                ..Contents::default()
-            };
-            return Ok((contents, asked.warnings));
+            return Ok((Contents::of_shortlist(named, &question)?, asked.warnings.clone()));
         }
+        // With no question of its own, the page opens with what `advise` would say.
+        let is_open =
+            has_only_jobs && !has_target && !self.asking.is_given() && asked.night.is_none();
+        let review = is_open.then(|| review::of_workload(&asked.workload).ok()).flatten();
         let clusters = sites::clusters(&self.cluster, &asked)?;
         let workload =
             Some(std::mem::take(&mut asked.workload)).filter(|workload| !workload.jobs.is_empty());
@@ -142,7 +138,14 @@ impl Args {
             is_series: self.series,
             accepted: &self.accept,
         };
-        let contents = Contents::gather(named, &inputs, workload, &brief)?;
+        let mut contents = Contents::gather(named, &inputs, workload, &brief)?;
+        if let Some(review) = review {
+            contents
+                .warnings
+                .retain(|warning| !review.warnings.iter().any(|it| it.text == warning.text));
+            contents.warnings.extend(review.warnings.clone());
+            contents.review = Some(review);
+        }
         if contents.outlook.is_none() && brief.question.goal.deadline.is_some() {
             return Err(Error::input("there is a deadline, but no workload to meet it")
                 .remedy("name your jobs' histories as well"));

@@ -13,7 +13,7 @@ use crate::history::{Input, Kind};
 use crate::store::file;
 
 /// The arguments that name what a command writes.
-const OUTPUTS: [&str; 5] = ["out", "output", "junit", "markdown", "bencher"];
+const OUTPUTS: [&str; 6] = ["out", "write", "output", "junit", "markdown", "bencher"];
 /// Room for the comments that somebody may have put above a file's first key.
 const HEAD: u64 = 64 << 10;
 

@@ -4,7 +4,7 @@ use crate::advise::answer;
 use crate::error::Result;
 use crate::report;
 
-/// Rank EC2 instance types and sizes without renting any, and name the next one to try
+/// Rank instance types and sizes without renting any, and name the next one to try
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   bakeoff shortlist spark-logs/ --from m5.xlarge --deadline 2h

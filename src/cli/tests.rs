@@ -69,3 +69,18 @@ fn the_manual_names_every_command() {
         assert!(command.is_hide_set() || manual.contains(called.trim_end()), "{called}");
     }
 }
+
+#[test]
+fn the_help_lists_every_command_once_and_advise_first() {
+    let help = super::help::grouped(Cli::command()).render_help().to_string();
+    let listed =
+        Vec::from_iter(help.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next()));
+    assert_eq!(listed[0], "advise");
+    for command in Cli::command().get_subcommands() {
+        assert_eq!(
+            listed.iter().filter(|name| **name == command.get_name()).count(),
+            1,
+            "{command}"
+        );
+    }
+}

@@ -100,15 +100,19 @@ impl Filter {
 
 /// Job names are full of brackets and braces, so only `*` and `?` are special.
 #[derive(Clone)]
-struct Pattern(GlobMatcher, String);
+pub struct Pattern(GlobMatcher, String);
 
 impl Pattern {
-    fn matches(&self, text: &str) -> bool {
+    pub fn text(&self) -> &str {
+        &self.1
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
         self.0.is_match(text) || self.0.is_match(plain_text(text))
     }
 }
 
-fn pattern(text: &str) -> Result<Pattern, globset::Error> {
+pub fn pattern(text: &str) -> Result<Pattern, globset::Error> {
     let escaped = globset::escape(text).replace("[*]", "*").replace("[?]", "?");
     let glob = GlobBuilder::new(&escaped).case_insensitive(true).backslash_escape(false).build()?;
     Ok(Pattern(glob.compile_matcher(), text.to_owned()))

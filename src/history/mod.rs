@@ -24,7 +24,7 @@ pub mod tez;
 
 pub use anonymize::Anonymizer;
 pub use codec::{Stream, decompressed};
-pub use filter::Filter;
+pub use filter::{Filter, Pattern, pattern};
 pub use input::{Input, bad_json};
 pub use kind::{Foreign, KNOWN_KINDS, Kind};
 pub use mapreduce::rest;

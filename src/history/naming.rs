@@ -26,6 +26,11 @@ impl Naming {
         self.job_property.as_deref()
     }
 
+    /// Differs between rules that could name a job differently.
+    pub fn fingerprint(&self) -> String {
+        format!("{:?} {:?}", self.job_pattern, self.job_property)
+    }
+
     /// The part of the rule that only a reader of the log itself can apply.
     pub fn without_patterns(&self) -> Self {
         Self { job_pattern: Vec::new(), ..self.clone() }

@@ -153,10 +153,7 @@ fn add_gains(workload: &Workload, symptoms: &[Symptom], into: &mut Explanation) 
     };
     suppose(pauses.into(), &|_, stage| stage.delay = Seconds::ZERO);
     if summary.failed_attempts > 0 {
-        suppose("without the tasks that failed".into(), &|_, stage| {
-            let mishaps = stage.tasks_mut().iter_mut().filter_map(|task| task.mishaps.as_mut());
-            mishaps.for_each(|it| it.failures.clear());
-        });
+        suppose("without the tasks that failed".into(), &|_, stage| clear_failures(stage));
     }
     for (change, spark) in other_settings(&plan[0], summary) {
         let other = Scenario::new(&learning, &Request { spark, ..Request::default() }, false).ok();
@@ -192,7 +189,7 @@ fn fewer_nodes(scenario: &Scenario, had: u32, before: Seconds) -> Option<FewerNo
 }
 
 /// `place` is the stage's index among the recorded job's.
-fn relieve(job: &Job, place: usize, symptom: &Symptom, stage: &mut StagePlan) {
+pub(super) fn relieve(job: &Job, place: usize, symptom: &Symptom, stage: &mut StagePlan) {
     match symptom.relief.get(&place) {
         Some(&Relief::Shorter(part)) => shorten(stage, Some(part)),
         Some(Relief::Even) => even_out(stage),
@@ -206,7 +203,7 @@ fn relieve(job: &Job, place: usize, symptom: &Symptom, stage: &mut StagePlan) {
 }
 
 /// Every change is replayed with the same seeds, so that chance cancels out of its gain.
-fn replay(scenario: &Scenario, plan: &[JobPlan], nodes: u32) -> Option<Seconds> {
+pub(super) fn replay(scenario: &Scenario, plan: &[JobPlan], nodes: u32) -> Option<Seconds> {
     let (cluster, tasks) = (scenario.cluster_of(nodes), scenario.entries[0].job.tasks().count());
     let replays = (TASKS_TO_AVERAGE / tasks.max(1)).clamp(1, MOST_REPLAYS);
     let time = |seed| {
@@ -226,6 +223,11 @@ fn most_skewed(stages: &[&StageSummary]) -> Vec<usize> {
     skewed.sort_by(|one, other| lag(other).total_cmp(&lag(one)));
     skewed.truncate(CHANGES);
     skewed
+}
+
+pub(super) fn clear_failures(stage: &mut StagePlan) {
+    let mishaps = stage.tasks_mut().iter_mut().filter_map(|task| task.mishaps.as_mut());
+    mishaps.for_each(|it| it.failures.clear());
 }
 
 /// The same work in all, in equal tasks.

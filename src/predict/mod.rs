@@ -27,6 +27,7 @@ mod self_check;
 mod shares;
 pub mod size_warnings;
 pub mod source;
+pub mod stakes;
 mod symptoms;
 mod uncertainty;
 pub mod warnings;

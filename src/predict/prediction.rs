@@ -104,7 +104,8 @@ pub fn predict_from(learning: &Learning, request: &Request) -> Result<Prediction
     drop(plan);
     drop(sized);
     scenario.warnings.extend(of_size);
-    scenario.warnings.extend(super::idle::warning(learning.workload, request.prices));
+    let idle = super::idle::Idle::of(learning.workload, request.prices);
+    scenario.warnings.extend(idle.map(|idle| idle.warning()));
     let platform = scenario.equipped(nodes).unwrap_or_else(|_| scenario.platform.clone());
     Ok(Prediction {
         kind: "predicted",

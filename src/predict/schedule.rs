@@ -4,14 +4,12 @@ use std::ops::Range;
 
 use super::request::Request;
 use crate::trace::Workload;
-use crate::units::HOURS_A_MONTH;
-use crate::units::Seconds;
+use crate::units::{DAY, HOURS_A_MONTH, Seconds};
 
-const DAY: Seconds = Seconds(86_400.0);
 /// Jobs that arrive over this long are from more than one day, even if a daily job comes early.
-const SEVERAL_DAYS: Seconds = Seconds(20.0 * 3600.0);
+pub const SEVERAL_DAYS: Seconds = Seconds(20.0 * 3600.0);
 /// A judgement: a cluster is kept through a shorter pause, and ended before a longer one.
-const BETWEEN_RUNS: Seconds = Seconds(1800.0);
+pub const BETWEEN_RUNS: Seconds = Seconds(1800.0);
 /// The part of a day by which start times may drift without adding a day.
 const DRIFT: f64 = 0.15;
 
@@ -43,11 +41,16 @@ impl Schedule {
         let ends = starts.iter().copied().skip(1).chain([jobs.len()]);
         Some(Self {
             runs: starts.iter().zip(ends).map(|(&start, end)| start..end).collect(),
-            days: (period / DAY - DRIFT).ceil(),
+            days: whole_days(period),
         })
     }
 
     pub fn runs_a_month(&self) -> f64 {
         self.runs.len() as f64 * HOURS_A_MONTH / (self.days * DAY.hours())
     }
+}
+
+/// The days that runs over so long a time belong to.
+pub fn whole_days(period: Seconds) -> f64 {
+    (period / DAY - DRIFT).ceil()
 }

@@ -37,6 +37,7 @@ pub enum Kind {
     HotKey,
     Python,
     RepeatedScan,
+    DriverWork,
 }
 
 pub struct Symptom {

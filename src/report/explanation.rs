@@ -1,7 +1,7 @@
 //! What decides a Spark or Tez job's time, in words that the terminal and the page share.
 
-use super::inspection::{WORK_WIDTH, heaviest, or_blank, shortened, stage_name, tenths};
-use super::text::{percent, printable, table};
+use super::inspection::{WORK_WIDTH, heaviest, or_blank, stage_name, tenths};
+use super::text::{percent, printable, shortened, table};
 use crate::history::summary::{JobSummary, QuerySummary};
 use crate::predict::explain::{Explanation, Finding};
 use crate::trace::Engine;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use super::text::{or_unknown, percent, table};
+use super::text::{or_unknown, percent, shortened, table};
 use crate::history::phases::Comparison;
 use crate::history::summary::{ClusterSummary, JobSummary, StageSummary, TimeSpent};
 use crate::trace::{Engine, PhaseOrigin, Status, TaskKind};
@@ -80,13 +80,6 @@ pub(super) fn heaviest<T>(
         items.len()
     );
     (places, if items.len() > limit { note } else { String::new() })
-}
-
-pub(super) fn shortened(name: &str, width: usize) -> String {
-    match name.char_indices().nth(width) {
-        Some((end, _)) => format!("{}...", &name[..end]),
-        None => name.to_owned(),
-    }
 }
 
 pub(super) fn or_blank(value: Option<impl ToString>) -> String {
@@ -174,7 +167,8 @@ fn spark_shares(time: &TimeSpent) -> String {
     shares.sort_by(|one, other| other.1.total_cmp(one.1));
     let rows =
         shares.into_iter().map(|(part, share)| vec![format!("  {}", part.name()), percent(*share)]);
-    table(&[&format!("Spark's {} of task time, as measured", time.spark_task_time_s), ""], 1, rows)
+    let basis = if time.has_cpu_times { "as measured" } else { "as estimated without CPU times" };
+    table(&[&format!("Spark's {} of task time, {basis}", time.spark_task_time_s), ""], 1, rows)
 }
 
 fn phase_shares(jobs: &[JobSummary]) -> String {

@@ -1,8 +1,8 @@
 //! Platforms side by side, job by job and query by query.
 
 use super::comparison::ratio;
-use super::inspection::{WORK_WIDTH, shortened};
-use super::text::{or_unknown, printable, table};
+use super::inspection::WORK_WIDTH;
+use super::text::{or_unknown, printable, shortened, table};
 use crate::compare::histories::{Cause, Comparison, Item, Standing};
 
 const ROWS: usize = 20;

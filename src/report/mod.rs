@@ -17,6 +17,7 @@ pub mod lqn;
 pub mod model;
 pub mod prediction;
 pub mod progress;
+pub mod review;
 pub mod runs;
 pub mod searching;
 pub mod shortlist;

@@ -1,8 +1,8 @@
 //! A prediction: each job's time beside what it took where it ran, then the whole.
 
 use super::cost;
-use super::inspection::{WORK_WIDTH, or_blank, shortened};
-use super::text::{printable, table};
+use super::inspection::{WORK_WIDTH, or_blank};
+use super::text::{printable, shortened, table};
 use crate::predict::{Estimate, JobPrediction, Prediction};
 use crate::units::counted;
 

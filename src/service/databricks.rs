@@ -1,7 +1,10 @@
 //! Databricks, which sizes Spark's executors itself and charges for each node in DBUs.
 
+use serde_json::{Value, json};
+
 use super::fee::{Fee, PricedNode, Rate};
 use super::logged::{self, Environment, Facts, known, when};
+use super::order::{File, Order, placeholder};
 use super::rules::{Billing, ClusterKinds, ExecutorRule, Service};
 use crate::trace::{Cloud, Hardware, Job, ServiceKind, Sharing};
 use crate::units::{Bytes, Seconds, Usd};
@@ -128,6 +131,7 @@ impl Service for Databricks {
             (MARK, when(true)),
             (logged::MASTER_TYPE, driver.map(str::to_owned)),
             (logged::REGION, tag("dataPlaneRegion").or(tag("region")).map(str::to_owned)),
+            (logged::RELEASE, tag("sparkVersion").map(str::to_owned)),
             (logged::ACCELERATED, when(is_photon)),
             (logged::SHARED, when(!is_for_a_job)),
             (logged::SPOT, when(is_spot)),
@@ -140,6 +144,10 @@ impl Service for Databricks {
 
     fn usual_volumes(&self, _vcpus: u32) -> Option<Bytes> {
         Some(CONTAINER_VOLUME)
+    }
+
+    fn files(&self, order: &Order) -> Vec<File> {
+        vec![File::of_json("cluster.json", &cluster(order))]
     }
 
     fn scales(&self) -> bool {
@@ -158,4 +166,57 @@ impl Service for Databricks {
         let free = node.mib() as f64 * VISIBLE_PART - KEPT_BACK_MIB;
         Some(Bytes::from_mib((free * HEAP_PART) as u64))
     }
+}
+
+/// As the Clusters API takes it, and a job as its `new_cluster`.
+fn cluster(order: &Order) -> Value {
+    let (hosting, workers) = (order.platform.hosting, order.fleet.workers());
+    // The engine has a key of its own, and the type of node decides the architecture.
+    let version =
+        order.release.label.as_ref().map(|it| it.replace("-photon", "").replace("-aarch64", ""));
+    let mut cluster = json!({
+        "spark_version": version.unwrap_or(placeholder("RUNTIME_VERSION")),
+        "runtime_engine": if hosting.is_some_and(|it| it.is_accelerated) { "PHOTON" } else { "STANDARD" },
+        "node_type_id": order.worker_type(),
+        "driver_node_type_id": order.master_type(),
+        "spark_conf": order.conf,
+    });
+    match order.fleet.scaling.filter(|scaling| scaling.min < workers) {
+        Some(scaling) => {
+            cluster["autoscale"] = json!({"min_workers": scaling.min, "max_workers": workers})
+        }
+        None => cluster["num_workers"] = json!(workers),
+    }
+    if hosting.is_some_and(|it| it.is_shared) {
+        cluster["cluster_name"] = json!(order.name.trim_start_matches("Databricks cluster "));
+        if let Some(wait) = order.idle_timeout {
+            cluster["autotermination_minutes"] = json!((wait.0 / 60.0) as u32);
+        }
+    }
+    let cloud = order.platform.cloud().unwrap_or_default();
+    let (key, [on_demand, spot]) = match cloud {
+        Cloud::Azure => ("azure_attributes", ["ON_DEMAND_AZURE", "SPOT_WITH_FALLBACK_AZURE"]),
+        Cloud::Google => ("gcp_attributes", ["ON_DEMAND_GCP", "PREEMPTIBLE_WITH_FALLBACK_GCP"]),
+        Cloud::Aws | Cloud::Other => ("aws_attributes", ["ON_DEMAND", "SPOT_WITH_FALLBACK"]),
+    };
+    cluster[key] = match order.spot_workers() {
+        0 => json!({"availability": on_demand}),
+        // The driver is the first of the nodes on demand.
+        count => json!({"availability": spot, "first_on_demand": 1 + workers - count}),
+    };
+    match order
+        .platform
+        .rental
+        .as_ref()
+        .and_then(|rental| rental.ebs)
+        .filter(|_| cloud == Cloud::Aws)
+    {
+        Some(size) => {
+            cluster[key]["ebs_volume_type"] = json!("GENERAL_PURPOSE_SSD");
+            cluster[key]["ebs_volume_count"] = json!(1);
+            cluster[key]["ebs_volume_size"] = json!(size.mib().div_ceil(1024));
+        }
+        None => cluster["enable_elastic_disk"] = json!(true),
+    }
+    cluster
 }

@@ -2,7 +2,7 @@
 
 use super::logged::{self, Environment, Facts, known, when};
 use super::rules::{Billing, Service};
-use crate::trace::{Cloud, Hardware, Job, ServiceKind, Sharing};
+use crate::trace::{Cloud, Hardware, Job, Platform, ServiceKind, Sharing};
 use crate::units::{Bytes, Seconds, Usd};
 
 /// EKS, GKE and the standard tier of AKS all charge this.
@@ -91,6 +91,11 @@ impl Service for Kubernetes {
             (logged::REGION, region),
             ("spark.submit.deployMode", is_in_a_pod.then(|| "cluster".to_owned())),
         ])
+    }
+
+    fn placement(&self, platform: &Platform) -> Vec<(&'static str, String)> {
+        let selector = "spark.kubernetes.node.selector.node.kubernetes.io/instance-type";
+        Vec::from_iter(platform.hardware.instance_type.clone().map(|name| (selector, name)))
     }
 
     fn scales(&self) -> bool {

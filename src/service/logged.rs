@@ -5,6 +5,8 @@ use serde_json::Value;
 
 pub const MASTER_TYPE: &str = "node.master_type";
 pub const REGION: &str = "node.region";
+/// The service's own name for its software, such as `emr-7.1.0`.
+pub const RELEASE: &str = "service.release";
 pub const SPOT: &str = "node.spot";
 /// How many workers stay on demand beside spot nodes.
 pub const ON_DEMAND: &str = "node.on_demand";

@@ -7,13 +7,17 @@ pub mod emr;
 mod fee;
 mod kubernetes;
 pub mod logged;
+mod order;
 mod rules;
 mod standalone;
 mod yarn;
 
 use crate::trace::{Cloud, Hosting, Job, Platform, ProviderKind, ServiceKind};
 pub use fee::{PricedNode, Rate};
-pub use rules::{AdaptiveDefaults, Billing, ExecutorRule, Service};
+pub use order::{
+    Account, File, Order, Release, Volumes, placeholder, placeholders, spark_defaults,
+};
+pub use rules::{AdaptiveDefaults, Billing, ClusterKinds, ExecutorRule, Service};
 
 /// Those that a log can show. The more particular come first.
 const RECOGNISED: [&dyn Service; 6] = [

@@ -2,7 +2,8 @@
 
 use super::fee::{Fee, PricedNode, Rate};
 use super::logged::{Environment, Facts};
-use crate::trace::{Cloud, Hardware, Job, ServiceKind, Sharing};
+use super::order::{File, Order, Release};
+use crate::trace::{Cloud, Hardware, Job, Platform, ServiceKind, Sharing};
 use crate::units::{Bytes, Seconds, Usd};
 
 /// How a cloud counts the time that it bills.
@@ -137,6 +138,25 @@ pub trait Service: Sync {
     /// The copies that HDFS keeps on a new cluster, if the service chooses them.
     fn hdfs_copies(&self, _core_nodes: u32) -> Option<u32> {
         None
+    }
+
+    fn fewest_workers(&self) -> u32 {
+        1
+    }
+
+    /// Whether that release is known to run on the platform's type of node, or nothing says otherwise.
+    fn offers(&self, _release: &Release, _platform: &Platform) -> bool {
+        true
+    }
+
+    /// What its own tools take to create the cluster.
+    fn files(&self, _order: &Order) -> Vec<File> {
+        Vec::new()
+    }
+
+    /// The settings by which a job chooses the platform's nodes, if it is the job that chooses.
+    fn placement(&self, _platform: &Platform) -> Vec<(&'static str, String)> {
+        Vec::new()
     }
 
     /// Whether it can add and remove workers as the work asks.

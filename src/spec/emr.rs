@@ -7,10 +7,10 @@ use super::ClusterSpec;
 use super::ebs::VolumeType;
 use super::sections::{is_default, section};
 use super::yaml::{Invalid, require};
+use crate::service::emr::releases::{self, USUAL as DEFAULT_RELEASE};
 use crate::trace::ProviderKind;
 use crate::units::{Seconds, Written};
 
-const DEFAULT_RELEASE: &str = "emr-7.12.0";
 /// With a lease's id after it, it must fit in a tag.
 const LONGEST_STAGING: usize = 200;
 
@@ -52,7 +52,7 @@ impl Emr {
     }
 
     pub fn release_number(&self) -> Option<[u32; 3]> {
-        release_number(&self.release_label()["emr-".len()..])
+        releases::number(&self.release_label())
     }
 
     /// The defaults are the names that `aws emr create-default-roles` gives.
@@ -71,11 +71,6 @@ impl Emr {
     pub fn idle_timeout(&self) -> Seconds {
         self.idle_timeout.map_or(Seconds(1800.0), |stated| stated.0)
     }
-}
-
-pub(super) fn release_number(text: &str) -> Option<[u32; 3]> {
-    let parts = text.split('.').map(|part| part.parse().ok());
-    parts.collect::<Option<Vec<u32>>>()?.try_into().ok()
 }
 
 pub fn is_cluster_id(text: &str) -> bool {

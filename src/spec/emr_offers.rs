@@ -1,68 +1,27 @@
-//! Which instance types each release of EMR offers, for commands that do not ask AWS.
+//! Refuses a spec whose release of EMR lacks its type of node, without asking AWS.
 
-use std::sync::LazyLock;
-
-use serde::Deserialize;
-
-use super::emr::{Emr, release_number};
+use super::emr::Emr;
 use crate::error::{Error, Result};
-
-const TABLE: &str = include_str!("../../specs/emr/offers.csv");
-/// The table cannot speak for a later release than this.
-const NEWEST_RELEASE: [u32; 2] = [7, 14];
-
-#[derive(Deserialize)]
-struct Family {
-    family: String,
-    line_5: String,
-    line_6: String,
-    line_7: String,
-    sizes: String,
-}
-
-static FAMILIES: LazyLock<Vec<Family>> = LazyLock::new(|| {
-    let table = csv::ReaderBuilder::new().comment(Some(b'#')).from_reader(TABLE.as_bytes());
-    table.into_deserialize().collect::<Result<_, _>>().expect("a test reads the table")
-});
-
-impl Family {
-    fn types(&self) -> impl Iterator<Item = String> {
-        self.sizes.split(' ').map(|size| format!("{}.{size}", self.family))
-    }
-
-    /// In ascending order, one for each line of releases that offers it.
-    fn first_releases(&self) -> Vec<[u32; 3]> {
-        let lines = [&self.line_5, &self.line_6, &self.line_7];
-        lines.into_iter().filter_map(|text| release_number(text)).collect()
-    }
-}
+use crate::service::emr::releases;
 
 impl Emr {
     /// Refuses a type that the release is known not to offer.
     pub fn require_offered(&self, instance_type: &str) -> Result<()> {
-        let Some(release) = self.release_number().filter(|it| it[..2] <= NEWEST_RELEASE[..]) else {
-            return Ok(());
-        };
+        let Some(release) = self.release_number() else { return Ok(()) };
         let name = instance_type.trim().to_lowercase();
-        let family_name = name.split('.').next().unwrap_or_default();
-        let family = FAMILIES.iter().find(|family| family.family == family_name);
-        let family = family.filter(|family| family.types().any(|offered| offered == name));
-        let firsts = family.map(Family::first_releases).unwrap_or_default();
-        if firsts.iter().any(|first| first[0] == release[0] && *first <= release) {
-            return Ok(());
-        }
-        let remedy = match firsts.into_iter().find(|first| *first > release) {
-            Some([line, minor, patch]) => {
-                format!("set emr.release to emr-{line}.{minor}.{patch}, or take another type")
+        let remedy = match releases::first_offering(release, &name) {
+            Some(first) if first == release => return Ok(()),
+            Some(first) => {
+                format!("set emr.release to {}, or take another type", releases::label(first))
             }
             None => {
                 let distance = |other: &String| {
                     (
-                        other.split('.').next() != Some(family_name),
+                        other.split('.').next() != name.split('.').next(),
                         strsim::levenshtein(other, &name),
                     )
                 };
-                let nearest = FAMILIES.iter().flat_map(Family::types).min_by_key(distance);
+                let nearest = releases::types().min_by_key(distance);
                 format!("the nearest name that EMR offers is {}", nearest.unwrap_or_default())
             }
         };

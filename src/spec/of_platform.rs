@@ -7,11 +7,7 @@ use crate::trace::{Fleet, Platform, SpotTerms, Storage};
 use crate::units::Written;
 
 /// `None` unless a provider rents its nodes by their instance type. `conf` are Spark's settings.
-pub fn text(
-    platform: &Platform,
-    fleet: &Fleet,
-    conf: &IndexMap<&'static str, String>,
-) -> Option<String> {
+pub fn text(platform: &Platform, fleet: &Fleet, conf: &IndexMap<&str, String>) -> Option<String> {
     let rental = platform.rental.as_ref().filter(|_| platform.hosting.is_none());
     let (aws, instance_type) = rental.zip(platform.hardware.instance_type.as_ref())?;
     let spec = json!({
@@ -38,7 +34,7 @@ pub fn text(
     super::yaml::to_text(&without_blanks(spec)).ok()
 }
 
-fn without_blanks(value: Value) -> Value {
+pub fn without_blanks(value: Value) -> Value {
     let Value::Object(fields) = value else { return value };
     let is_blank = |value: &Value| value.is_null() || *value == json!({}) || *value == json!([]);
     let fields = fields.into_iter().map(|(key, value)| (key, without_blanks(value)));

@@ -1,5 +1,6 @@
 //! Runs, models and workloads on disk, and their format versions.
 
+pub mod advice;
 pub mod collection;
 pub mod file;
 pub mod model;

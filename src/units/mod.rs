@@ -17,9 +17,9 @@ pub(crate) use interval::interval_keys;
 pub use moment::moment;
 pub use money::Usd;
 pub use percent::Percent;
-pub use quantity::counted;
+pub use quantity::{counted, stating};
 pub use share::Share;
-pub use time::{EpochMillis, HOURS_A_MONTH, MONTH, Seconds};
+pub use time::{DAY, EpochMillis, HOURS_A_MONTH, MONTH, Seconds};
 pub use written::{Unit, Written};
 
 /// A key by which `q2` sorts before `q10`.

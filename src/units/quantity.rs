@@ -105,3 +105,17 @@ pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
         None => format!("{count} {noun}s"),
     }
 }
+
+/// `1 node has` or `2 nodes have`. The verb is given as it is for one.
+pub fn stating(count: impl std::fmt::Display, noun: &str, verb: &str) -> String {
+    let verb = match verb {
+        _ if count.to_string() == "1" => verb,
+        "is" => "are",
+        "was" => "were",
+        "has" => "have",
+        "does" => "do",
+        _ if verb.ends_with("sses") => &verb[..verb.len() - 2],
+        _ => verb.strip_suffix('s').unwrap_or(verb),
+    };
+    format!("{} {verb}", counted(count, noun))
+}

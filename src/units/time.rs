@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::quantity::{bad_unit, float_unit, leading_number, unit_factor};
 use super::written::Unit;
 
+pub const DAY: Seconds = Seconds(86_400.0);
 pub const HOURS_A_MONTH: f64 = 730.0;
 pub const MONTH: Seconds = Seconds(HOURS_A_MONTH * 3600.0);
 
@@ -127,6 +128,22 @@ impl Unit for Seconds {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct EpochMillis(pub i64);
+
+impl EpochMillis {
+    /// In UTC.
+    pub fn date(self) -> Option<jiff::civil::Date> {
+        let instant = jiff::Timestamp::from_millisecond(self.0).ok()?;
+        Some(jiff::tz::Offset::UTC.to_datetime(instant).date())
+    }
+}
+
+impl std::ops::Add<Seconds> for EpochMillis {
+    type Output = Self;
+
+    fn add(self, time: Seconds) -> Self {
+        Self(self.0.saturating_add(time.millis() as i64))
+    }
+}
 
 impl std::ops::Sub for EpochMillis {
     type Output = Seconds;

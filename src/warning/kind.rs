@@ -103,6 +103,7 @@ kinds! {
     // Sizing and pricing
     Cost = "cost", Grave;
     PriceNote = "price_note", Grave;
+    UnpricedJobs = "unpriced_jobs", Grave;
     IdleCluster = "idle_cluster", Grave;
     SpotCoreNodes = "spot_core_nodes", Grave;
     DriverOnSpot = "driver_on_spot", Caution;
@@ -129,6 +130,7 @@ kinds! {
     DifferentSharing = "different_sharing", Caution;
     NominalCalibration = "nominal_calibration", Caution;
     Capped = "capped", Note;
+    ShortJobs = "short_jobs", Caution;
     ExperimentUnfinished = "experiment_unfinished", Caution;
 
     // Comparing platforms

@@ -21,6 +21,7 @@ use crate::units::Seconds;
 use crate::warning::Warning;
 use baseline::Baseline;
 pub use baseline::Slowdown;
+pub use expectation::Expectation;
 use judgement::Comparison;
 pub use judgement::{Cause, Judgement};
 pub use missing::Period;

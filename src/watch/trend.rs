@@ -1,22 +1,19 @@
 //! When a job's growing data will first make it miss a deadline.
 
-use jiff::Timestamp;
 use jiff::civil::Date;
-use jiff::tz::Offset;
 use rand::Rng;
 use rand_distr::{StandardNormal, StudentT};
 use serde::Serialize;
 
 use super::expectation::Expectation;
 use crate::stats::{mean, seeded};
-use crate::units::{EpochMillis, Seconds};
+use crate::units::{DAY, EpochMillis, Seconds};
 
 const FEWEST_RUNS: usize = 5;
 const FEWEST_DAYS: f64 = 3.0;
 /// No trend says anything of a later time.
 const HORIZON_DAYS: f64 = 3.0 * 365.0;
 const FUTURES: usize = 400;
-const DAY_MS: f64 = 86_400_000.0;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Trend {
@@ -36,7 +33,7 @@ impl Trend {
     pub fn of(runs: &[(EpochMillis, f64)], time: &Expectation, deadline: Seconds) -> Option<Self> {
         let last = runs.iter().map(|run| run.0).max()?;
         let (days, data): (Vec<f64>, Vec<f64>) =
-            runs.iter().map(|run| ((run.0.0 - last.0) as f64 / DAY_MS, run.1)).unzip();
+            runs.iter().map(|run| ((run.0 - last) / DAY, run.1)).unzip();
         let (span, count) = (-days.iter().copied().fold(0.0, f64::min), runs.len() as f64);
         if runs.len() < FEWEST_RUNS || span < FEWEST_DAYS {
             return None;
@@ -70,9 +67,7 @@ impl Trend {
         misses.sort_by(f64::total_cmp);
         let date = |percentile: usize| {
             let day = Some(misses[FUTURES * percentile / 100]).filter(|day| day.is_finite())?;
-            let instant =
-                Timestamp::from_millisecond(last.0.checked_add((day * DAY_MS) as i64)?).ok()?;
-            Some(Offset::UTC.to_datetime(instant).date())
+            (last + DAY * day).date()
         };
         Some(Self {
             kind: "predicted",

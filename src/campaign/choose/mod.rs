@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::asked::Asked;
+use super::nodes::Nodes;
 use super::today;
 use super::workload::{self, LoadedWorkload};
 use crate::advise::choose::{Choice, choose};
@@ -80,8 +81,8 @@ impl Question {
         let mut prices = file.prices.as_deref().map(PriceList::load).transpose()?;
         // The baseline says what the histories ran on, so today's spec is not asked.
         let mut counted = Workload { workers: workload.workers, ..Workload::default() };
-        let today =
-            file.today.as_deref().map(|it| today::adopt(it, &mut counted, &mut prices, &[]));
+        let today = Nodes::if_named(file.today.as_deref(), prices.as_ref())?;
+        let today = today.map(|it| today::adopt(it, &mut counted, &mut prices, &[]));
         let BakeoffFile { always_on, runs_a_month, max_spot, .. } = file;
         let today =
             today.transpose()?.map(|(platform, nodes)| Today { platform, nodes, always_on });

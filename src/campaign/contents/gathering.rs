@@ -12,9 +12,14 @@ use crate::error::Result;
 use crate::model::{self, Method, Model};
 
 use crate::spec::experiment::Experiment;
+use crate::stats::median;
 use crate::store;
 use crate::trace::{Platform, ProviderKind, Workload};
+use crate::units::Seconds;
 use crate::warning::{Warning, WarningKind};
+
+/// A judgement: in a shorter job, starting processes hides how fast the tasks are.
+const SHORT_JOB: Seconds = Seconds(120.0);
 
 /// What the user asked for, besides the files.
 pub struct Brief<'a> {
@@ -70,6 +75,7 @@ impl Contents {
         contents.warnings.extend(comparison.warnings.clone());
         contents.comparison = Some(comparison).filter(|_| platforms.len() > 1);
         contents.jobs = Some(Jobs::of(&question.asked.workload));
+        contents.job_names = super::job_names(&question.asked.workload);
         contents.decision = Some(Decision {
             verdict: choice.verdict,
             is_too_close: !choice.too_close_to_call.is_empty(),
@@ -108,7 +114,9 @@ impl Contents {
         let mut contents = Self { inputs: named, ..Self::default() };
         for path in &inputs.experiments {
             if Experiment::is_in(path) {
-                contents.applications.extend(runs::of_experiment(path)?);
+                let (cases, is_local) = runs::of_experiment(path)?;
+                contents.applications.extend(cases);
+                contents.warnings.extend(is_local.then(about_one_machine));
             } else {
                 contents.experiments.extend(validation::of_path(path)?.cases);
             }
@@ -196,10 +204,18 @@ impl Contents {
 
     fn add_runs(&mut self, platforms: Vec<Contender>) -> Result<()> {
         let is_local = |it: &Contender| it.platform.provider == Some(ProviderKind::Local);
-        if self.outlook.is_some() && platforms.iter().any(is_local) {
-            let message = "a local run has its whole cluster on one machine, so it shows nothing \
-                           of a real network";
-            self.warnings.push(Warning::new(WarningKind::OneMachine, message));
+        let shows_a_cluster = self.outlook.is_some() || !self.applications.is_empty();
+        self.warnings
+            .extend((shows_a_cluster && platforms.iter().any(is_local)).then(about_one_machine));
+        let applications = self.applications.iter().map(|case| case.measured_s.0);
+        let times =
+            Vec::from_iter(applications.chain(self.experiments.iter().map(|case| case.measured.0)));
+        if !times.is_empty() && median(&times) < SHORT_JOB.0 {
+            let text = format!(
+                "the jobs that check the predictions usually take {}, much of which is start-up. Longer jobs may have other errors",
+                Seconds(median(&times))
+            );
+            self.warnings.push(Warning::new(WarningKind::ShortJobs, text));
         }
         for Contender { platform, runs } in platforms {
             for mut run in runs {
@@ -211,4 +227,10 @@ impl Contents {
         }
         Ok(())
     }
+}
+
+fn about_one_machine() -> Warning {
+    let text =
+        "a local run has its whole cluster on one machine, so it shows nothing of a real network";
+    Warning::new(WarningKind::OneMachine, text)
 }

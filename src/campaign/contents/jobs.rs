@@ -1,5 +1,7 @@
 //! A workload as it was recorded, and how closely the simulator reproduces its heaviest jobs.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use crate::history::summary::{JobSummary, TimeSpent};
@@ -23,6 +25,7 @@ pub struct Jobs {
     pub parameters: Vec<Observation>,
     /// The heaviest jobs, each replayed alone on the cluster that it ran on.
     pub replays: Vec<Case>,
+    /// Of the heaviest jobs, and of the slowest.
     pub timelines: Vec<Timeline>,
     /// Of the heaviest Spark and Tez jobs.
     pub explanations: Vec<Explanation>,
@@ -51,7 +54,10 @@ impl Jobs {
             let measured = job.duration().filter(|time| time.0 > 0.0)?;
             (!recorded(job).is_empty()).then_some((*job, measured))
         });
+        let slowest = timed.clone().max_by(|one, other| one.1.0.total_cmp(&other.1.0));
         let timed: Vec<_> = timed.take(REPLAYED).collect();
+        let mut drawn = Vec::from_iter(timed.iter().copied().take(DRAWN));
+        drawn.extend(slowest.filter(|slowest| drawn.iter().all(|it| it.1 < slowest.1)));
         let replay = |&(job, measured): &(&Job, Seconds)| {
             case(label(job), alone(job), Change::default(), (None, &[]), measured).ok()
         };
@@ -68,9 +74,20 @@ impl Jobs {
             task_times: times.map(|time| time.0).collect(),
             parameters: workload.jobs.iter().flat_map(observe_each_task).collect(),
             replays: timed.par_iter().filter_map(replay).collect(),
-            timelines: timed.iter().take(DRAWN).filter_map(draw).collect(),
+            timelines: drawn.iter().filter_map(draw).collect(),
         }
     }
+}
+
+/// The heaviest first.
+pub fn job_names(workload: &Workload) -> Vec<String> {
+    let mut weights = BTreeMap::<_, Seconds>::new();
+    for job in workload.jobs.iter().filter(|job| job.name.is_some()) {
+        *weights.entry(job.recurring()).or_default() += job.task_time();
+    }
+    let mut weights = Vec::from_iter(weights);
+    weights.sort_by(|one, other| other.1.0.total_cmp(&one.1.0));
+    weights.into_iter().map(|(job, _)| job.name).collect()
 }
 
 fn label(job: &Job) -> String {

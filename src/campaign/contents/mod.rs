@@ -6,6 +6,7 @@ mod inputs;
 mod jobs;
 mod outlook;
 mod runs;
+mod shortlist;
 mod subject;
 
 use std::path::PathBuf;
@@ -17,13 +18,14 @@ use crate::advise::choose;
 use crate::check::Check;
 use crate::compare::measurement::Measurement;
 use crate::compare::{Comparison, histories};
+use crate::review::Review;
 use crate::units::{Seconds, Usd};
 use crate::validate::pairs;
 use crate::warning::Warning;
 pub use assumptions::assumptions;
 pub use gathering::Brief;
 pub use inputs::Inputs;
-pub use jobs::{Jobs, Timeline};
+pub use jobs::{Jobs, Timeline, job_names};
 pub use outlook::Outlook;
 pub use runs::{Benchmarked, Fit, Timing};
 pub use subject::StandIn;
@@ -48,6 +50,11 @@ pub struct Contents {
     pub assumptions: Vec<String>,
     pub stand_in: Option<StandIn>,
     pub shortlist: Option<Answer>,
+    /// The time and the cost of the shortlist's best type at other sizes.
+    pub best_type: Option<Answer>,
+    pub review: Option<Review>,
+    /// The recurring jobs that it is about, the heaviest first.
+    pub job_names: Vec<String>,
     pub decision: Option<Decision>,
     pub warnings: Vec<Warning>,
 }
@@ -61,6 +68,11 @@ pub struct Decision {
 }
 
 impl Contents {
+    pub fn of_review(inputs: Vec<PathBuf>, review: Review) -> Self {
+        let (assumptions, warnings) = (review.assumptions.clone(), review.warnings.clone());
+        Self { inputs, assumptions, warnings, review: Some(review), ..Self::default() }
+    }
+
     pub fn bill(&self) -> Option<&Bill> {
         let of_sizing = self.outlook.as_ref().and_then(|it| it.sizing.bill.as_ref());
         self.shortlist.as_ref().and_then(|it| it.bill.as_ref()).or(of_sizing)

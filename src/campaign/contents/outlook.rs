@@ -8,7 +8,7 @@ use crate::trace::Workload;
 use crate::units::Seconds;
 
 /// Sizing for a deadline that every size meets gives the curves, and chooses nothing.
-const ANY_TIME: Seconds = Seconds(1e12);
+pub const ANY_TIME: Seconds = Seconds(1e12);
 
 pub struct Outlook {
     pub sizing: Answer,

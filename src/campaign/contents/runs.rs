@@ -13,7 +13,7 @@ use crate::model::{self, Model, Side, Term};
 use crate::spec::experiment::Experiment;
 use crate::store::run::RunDirectory;
 use crate::store::sources::read_paths;
-use crate::trace::{TaskKind, Workload};
+use crate::trace::{ProviderKind, TaskKind, Workload};
 use crate::units::Seconds;
 use crate::validate::accuracy;
 
@@ -89,15 +89,19 @@ pub fn held_out(source: &Contender, target: &Contender, model: &Model) -> Result
     Ok(cases)
 }
 
-/// The applications of an experiment's pairs.
-pub fn of_experiment(directory: &Path) -> Result<Vec<Case>> {
+/// The applications of an experiment's pairs, and whether some ran on a local cluster.
+pub fn of_experiment(directory: &Path) -> Result<(Vec<Case>, bool)> {
     let experiment = Experiment::load(directory)?;
     let case = |accuracy::Case {
                     name, source_measured_s, measured_s, predicted, error, ..
                 }| {
         Case { name, demo: 1, source_measured_s, measured_s, predicted, error }
     };
-    Ok(judge(&Layout::new(directory, &experiment)?)?.cases.into_iter().map(case).collect())
+    let is_local = experiment.pairs.iter().any(|pair| pair.target.provider == ProviderKind::Local);
+    Ok((
+        judge(&Layout::new(directory, &experiment)?)?.cases.into_iter().map(case).collect(),
+        is_local,
+    ))
 }
 
 impl Fit {

@@ -33,6 +33,7 @@ impl Contents {
         brief: &Brief,
         with_baseline: bool,
     ) -> Result<()> {
+        self.job_names = super::job_names(&workload);
         let jobs = self.jobs.insert(Jobs::of(&workload));
         if brief.question.goal.deadline.is_none()
             && brief.question.request.night.is_none()

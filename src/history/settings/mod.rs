@@ -10,6 +10,7 @@ use std::io::{BufReader, Read};
 use std::sync::LazyLock;
 
 use quick_xml::events::Event;
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use crate::history::limits;
@@ -55,11 +56,21 @@ pub fn keep(settings: &mut Settings, key: &str, value: &str) {
     let is_kept = match current {
         INSTANCE_TYPE | logged::MASTER_TYPE => looks_like_instance_type(value),
         logged::REGION => looks_like_region(value),
+        logged::RELEASE => looks_like_release(value),
         _ => is_harmless(value),
     };
     if is_kept && (current == key || !settings.contains_key(current)) {
         settings.insert(current.to_owned(), value.to_owned());
     }
+}
+
+/// EMR's, such as `emr-7.1.0`, or Databricks', such as `13.3.x-photon-scala2.12`.
+fn looks_like_release(value: &str) -> bool {
+    static FORM: LazyLock<Regex> = LazyLock::new(|| {
+        let form = r"^(emr-(spark-)?[0-9.]{5,8}|[0-9.]{3,5}x(-(aarch64|cpu|gpu|ml|photon))*-scala2\.1[0-9])$";
+        Regex::new(form).expect("the pattern is valid")
+    });
+    FORM.is_match(value)
 }
 
 fn is_harmless(value: &str) -> bool {

@@ -117,6 +117,8 @@ pub struct TimeSpent {
     /// The time of Spark's tasks alone, divided as Spark measured it.
     pub spark_task_time_s: Seconds,
     pub spark_shares: Option<BTreeMap<SparkPart, f64>>,
+    /// If not, Spark's share of CPU is only what its other parts leave.
+    pub has_cpu_times: bool,
     pub user_code_share: Option<f64>,
     /// Containers held by tasks whose input was not yet complete.
     pub waited_s: Seconds,
@@ -146,6 +148,7 @@ impl TimeSpent {
             task_time_s,
             spark_task_time_s,
             spark_shares: (spark_task_time_s.0 > 0.0).then(|| spark_shares.collect()),
+            has_cpu_times: true,
             parts,
             phase_shares: shares.collect(),
             overhead_share: share(overhead),
@@ -168,7 +171,9 @@ impl TimeSpent {
         ];
         let of_spark = job.stages.iter().filter(|_| job.engine == Engine::Spark);
         let phases = PhaseTimes::from_fn(|phase| works().map(|work| work.phases[phase]).sum());
-        Self::new(phases, parts::sum(of_spark.map(parts::of_stage)), rest)
+        let has_cpu_times =
+            job.engine != Engine::Spark || job.tasks().any(|it| it.counters.cpu > Seconds::ZERO);
+        Self { has_cpu_times, ..Self::new(phases, parts::sum(of_spark.map(parts::of_stage)), rest) }
     }
 
     pub fn of_all<'a>(jobs: impl IntoIterator<Item = &'a JobSummary, IntoIter: Clone>) -> Self {
@@ -176,6 +181,7 @@ impl TimeSpent {
         let sum = |part: &dyn Fn(&Self) -> Seconds| times.clone().map(part).sum();
         let rest = [sum(&|t| t.overhead), sum(&|t| t.waited_s), sum(&|t| t.wasted_s)];
         let phases = PhaseTimes::from_fn(|phase| sum(&|time| time.phases[phase]));
-        Self::new(phases, parts::sum(times.clone().map(|time| time.parts)), rest)
+        let has_cpu_times = times.clone().all(|time| time.has_cpu_times);
+        Self { has_cpu_times, ..Self::new(phases, parts::sum(times.map(|time| time.parts)), rest) }
     }
 }

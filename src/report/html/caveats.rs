@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use maud::{Markup, html};
 
+use super::remedies::without_flags;
 use super::{capitalised, shortened};
 use crate::warning::{Subjects, Warning};
 
@@ -22,7 +23,7 @@ pub fn list(warnings: &[Warning]) -> Markup {
     let (shown, folded) = causes.split_at(causes.len().min(SHOWN));
     let items = |causes: &[(&str, Subjects)]| {
         html! { ul { @for (cause, subjects) in causes.iter().take(LISTED) { li {
-            (with_code(cause)) ". "
+            (with_code(without_flags(cause).trim_end_matches('.'))) ". "
             @let lists = subjects.lists();
             @if !lists.is_empty() {
                 small { "About " (shortened(&lists.join("; "), LONGEST)) "." }
@@ -46,7 +47,7 @@ pub fn list(warnings: &[Warning]) -> Markup {
 }
 
 /// Warnings are written for a terminal: in lower case, with commands between backticks.
-fn with_code(message: &str) -> Markup {
+pub fn with_code(message: &str) -> Markup {
     let starts_with_word =
         message.split(' ').next().is_some_and(|it| it.chars().all(char::is_alphabetic));
     let message = shortened(

@@ -12,6 +12,8 @@ mod fits;
 mod phases;
 mod provenance;
 mod queries;
+mod remedies;
+mod review;
 mod shortlist;
 mod sizing;
 mod spark_fit;
@@ -26,7 +28,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::text::round_time;
+use super::text::{capitalised, round_time, shortened};
 use crate::campaign::contents::Contents;
 use crate::cost::Cost;
 use crate::predict::Estimate;
@@ -71,8 +73,10 @@ impl<'a> Palette<'a> {
 }
 
 pub fn page(contents: &Contents) -> Page {
-    let palette = Palette::of(contents);
+    let (palette, answer) = (Palette::of(contents), Answer::of(contents));
     let sections = [
+        ("advice", "Every job, and what to change", review::section(contents)),
+        ("weeks", "Each job over the weeks", review::weeks(contents)),
         ("trend", "The nightly trend", trend::section(contents)),
         ("queries", "Query by query", queries::section(contents, &palette)),
         ("bill", "The monthly bill", bill::section(contents)),
@@ -85,10 +89,14 @@ pub fn page(contents: &Contents) -> Page {
         ("timeline", "Timelines", timeline::section(contents)),
         ("accuracy", "Predicted against measured", accuracy::section(contents)),
         ("distributions", "Distributions", distributions::section(contents, &palette)),
+        (
+            "remedies",
+            "For whoever runs bakeoff",
+            remedies::section(&answer.confidence, &contents.warnings),
+        ),
         ("provenance", "Provenance", provenance::section(contents)),
     ];
     let sections: Vec<_> = sections.into_iter().filter(|it| !it.2.0.is_empty()).collect();
-    let answer = Answer::of(contents);
     let body = html! {
         header {
             (answer.markup(contents))
@@ -138,18 +146,6 @@ fn document(title: &str, body: &Markup) -> String {
 fn is_disruptive(character: char) -> bool {
     matches!(character, '\u{fffe}' | '\u{ffff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
         || (character.is_control() && !matches!(character, '\n' | '\t'))
-}
-
-fn shortened(text: &str, characters: usize) -> String {
-    match text.chars().nth(characters) {
-        Some(_) => text.chars().take(characters - 1).chain(['…']).collect(),
-        None => text.to_owned(),
-    }
-}
-
-fn capitalised(text: &str) -> String {
-    let mut characters = text.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
 fn prices(cost: &Cost) -> String {

@@ -118,6 +118,29 @@ function sort(table, heading) {
   table.closest(".scroll")?.scrollTo({ top: 0 });
 }
 
+const ROWS_TO_FILTER = 15;
+
+/**
+ * Gives a long table a box that hides the rows which lack one of the words typed there.
+ * @param {HTMLElement} caption
+ * @param {HTMLTableElement} table
+ */
+function addFilter(caption, table) {
+  if (table.tBodies[0].rows.length <= ROWS_TO_FILTER) return;
+  const box = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter the rows" });
+  box.className = "filter";
+  box.ariaLabel = `Filter: ${caption.querySelector(".title")?.textContent}`;
+  box.addEventListener("input", () => {
+    const words = box.value.toLowerCase().split(/\s+/);
+    for (const row of table.tBodies[0].rows) {
+      const text = [...row.cells].map((cell) => cell.textContent.toLowerCase()).join(" ");
+      row.hidden = !words.every((word) => text.includes(word));
+    }
+    table.closest(".scroll")?.scrollTo({ top: 0 });
+  });
+  caption.after(box);
+}
+
 /**
  * Quotes text, and marks what a spreadsheet would otherwise run as a formula.
  * @param {string} text
@@ -128,18 +151,39 @@ function csvText(text) {
 }
 
 /**
- * The table in its present order, with exact numbers. The first character tells Excel it is UTF-8.
+ * The rows that are shown, in their present order, with exact numbers. The first character tells Excel it is UTF-8.
  * @param {HTMLTableElement} table
  */
 function asCsv(table) {
-  const lines = [...table.rows].map((row) =>
+  const lines = [...table.rows].filter((row) => !row.hidden).map((row) =>
     [...row.cells].map(({ dataset, textContent }) => dataset.value ?? csvText(dataset.name ?? textContent)),
   );
   return `\uFEFF${lines.map((cells) => cells.join(",")).join("\r\n")}\r\n`;
 }
 
+const HEADING = "600 12px sans-serif";
+const SMALL_PRINT = "10px sans-serif";
+/** The sections whose charts show what was measured, whatever the page assumes. */
+const AS_RECORDED = "#phases, #distributions, #accuracy, #fits, #comparison, #weeks";
+
 /**
- * A chart that stands alone: with its caption, style, stripes and tooltips.
+ * Breaks text into lines, between words where it can. It leaves room for a reader's wider fonts.
+ * @type {(text: string, font: string, width: number) => {text: string, font: string}[]}
+ */
+function wrapped(text, font, width) {
+  const canvas = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+  canvas.font = font;
+  const lines = [""];
+  for (const [word] of text.matchAll(/\S{1,16}\s*/gu)) {
+    const longer = lines.at(-1) + word;
+    if (canvas.measureText(longer.trimEnd()).width <= 0.92 * width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines.filter(Boolean).map((line) => ({ text: line.trimEnd(), font }));
+}
+
+/**
+ * A chart that stands alone: with its caption, the page's assumptions, its style, stripes and tooltips.
  * @param {SVGSVGElement} chart
  * @param {string} caption
  */
@@ -158,10 +202,13 @@ function asSvg(chart, caption) {
     delete mark.dataset.tip;
   }
   const { width, height } = chart.viewBox.baseVal;
-  const top = 24;
+  const assumptions = chart.closest(AS_RECORDED) ? "" : (document.querySelector(".assumptions")?.textContent ?? "");
+  const lines = [...wrapped(caption, HEADING, width - 8), ...wrapped(assumptions, SMALL_PRINT, width - 8)];
+  const top = 9 + 15 * lines.length;
   copy.setAttribute("viewBox", `0 ${-top} ${width} ${height + top}`);
-  const size = Math.min(12, (1.8 * width) / caption.length);
-  add(copy, "text", { x: 4, y: -8, style: `font-size:${size}px;font-weight:600` }, caption);
+  for (const [nth, { text, font }] of [...lines.entries()].reverse()) {
+    add(copy, "text", { x: 4, y: 16 - top + 15 * nth, style: `font:${font}` }, text);
+  }
   add(copy, "rect", { y: -top, width, height: height + top, fill: "#fff" });
   add(copy, "defs", {}).append(...all(document, "pattern", SVGElement).map((it) => it.cloneNode(true)));
   add(copy, "style", {}, document.getElementById("chart-style")?.textContent);
@@ -219,10 +266,10 @@ function addExport(caption, format, contents) {
   });
 }
 
-/** Paper cannot be unfolded, so everything is open while the page is printed. */
+/** Paper cannot be unfolded, so everything is open while the page is printed, except hundreds of jobs. */
 function unfoldForPrinting() {
   window.addEventListener("beforeprint", () => {
-    const folded = all(document, "details:not([open])", HTMLDetailsElement);
+    const folded = all(document, "details:not([open], .job)", HTMLDetailsElement);
     for (const details of folded) details.open = true;
     const fold = () => folded.forEach((details) => (details.open = false));
     window.addEventListener("afterprint", fold, { once: true });
@@ -240,6 +287,7 @@ for (const caption of all(document, "figcaption", HTMLElement)) {
   }
   for (const table of all(figure, "table", HTMLTableElement)) {
     addExport(caption, "CSV", () => asCsv(table));
+    addFilter(caption, table);
     for (const heading of all(table, "th", HTMLTableCellElement)) {
       heading.addEventListener("click", () => sort(table, heading));
     }

@@ -64,7 +64,8 @@ impl Shares {
             time.spark_shares.as_ref().filter(|_| time.spark_task_time_s / total > 0.999)
         {
             let parts = shares.iter().map(|(part, share)| (part.name(), *share)).collect();
-            return Some(Self { name, basis: Measured, total, is_of_spark: true, parts });
+            let basis = if time.has_cpu_times { Measured } else { Estimated };
+            return Some(Self { name, basis, total, is_of_spark: true, parts });
         }
         let shares = time.phase_shares.as_ref()?.values().copied().chain(time.overhead_share);
         let parts = (0..).map(part_name).zip(shares).collect();
@@ -88,15 +89,13 @@ pub fn section(contents: &Contents) -> Markup {
     let each = summaries.iter().filter_map(|job| {
         let name = job.name.as_deref().unwrap_or(&job.id);
         let twins = summaries.iter().take(MOST_BARS).filter(|it| it.name.as_deref() == Some(name));
-        let name = match job.id.rsplit('_').next().filter(|_| twins.count() > 1) {
-            Some(number) => format!("{number} {name}"),
-            None => name.to_owned(),
-        };
+        let name = if twins.count() > 1 { format!("{name} {}", job.id) } else { name.to_owned() };
         Shares::of_time(&name, &job.time, job.phase_origin)
     });
     let (spark, jobs): (Vec<Shares>, Vec<Shares>) =
         whole.into_iter().chain(each).take(MOST_BARS).partition(|it| it.is_of_spark);
     let rows: Vec<&Shares> = platforms.iter().chain(&jobs).collect();
+    let is_guessed = spark.iter().any(|it| it.basis == Estimated);
     if rows.is_empty() && spark_platforms.is_empty() && summaries.is_empty() {
         return html! {};
     }
@@ -107,6 +106,7 @@ pub fn section(contents: &Contents) -> Markup {
                 " Hatched bars were not timed by the agent, but estimated from counters and sizes."
             }
         }
+        @if is_guessed { p { "Where a Spark log has no CPU times, all the time that it does not explain otherwise counts as CPU." } }
         div.charts {
             (bars("The benchmarks on each platform", &platforms))
             (bars("Spark's benchmarks on each platform", &spark_platforms))

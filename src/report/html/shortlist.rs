@@ -9,7 +9,9 @@ use super::table::Table;
 use crate::advise::{Answer, ClusterOption};
 use crate::campaign::contents::Contents;
 use crate::predict::run_times::Basis;
-use crate::report::shortlist::{bases, chance, cluster, interval, jobs, prices, types};
+use crate::report::shortlist::{bases, chance, cluster, executors, interval, jobs, prices, types};
+
+const FAMILIES: usize = 10;
 
 pub fn section(contents: &Contents) -> Markup {
     let Some(shortlist) = &contents.shortlist else { return html! {} };
@@ -23,8 +25,14 @@ pub fn section(contents: &Contents) -> Markup {
             (bases(&Vec::from_iter(options))) " " (jobs(shortlist)) " " (types(shortlist)) " " (prices(shortlist))
         }
         div.charts { (chart(shortlist)) }
-        (table("Clusters that the job ran on, best first", &of_kind(true), Measured, shortlist))
-        (table("Clusters that were predicted, best first", &of_kind(false), Predicted, shortlist))
+        (table("The best of each family, best first", &Vec::from_iter(shortlist.leaders().take(FAMILIES)), None, shortlist))
+        @if let Some(settings) = options.first().and_then(executors) { p { (settings) } }
+        @if let Some((sizes, best)) = contents.best_type.as_ref().zip(options.first()) {
+            h3 { (best.platform) " at other sizes" }
+            (super::sizing::of_one_type(sizes, best.point.nodes, shortlist.deadline))
+        }
+        (table("Clusters that the job ran on, best first", &of_kind(true), Some(Measured), shortlist))
+        (table("Clusters that were predicted, best first", &of_kind(false), Some(Predicted), shortlist))
     }
 }
 
@@ -80,16 +88,16 @@ fn chart(shortlist: &Answer) -> Markup {
 fn table(
     title: &str,
     options: &[&ClusterOption],
-    basis: super::chart::Basis,
+    basis: Option<super::chart::Basis>,
     shortlist: &Answer,
 ) -> Markup {
     Table::new(title, options)
         .text("Instance type", |it| &it.platform)
+        .number("Cost", Unit::Usd, Predicted, |it| Some(it.point.cost_usd?.0))
         .count("Nodes", |it| it.point.nodes as usize)
         .text("Basis", |it| it.basis.name())
         .number("Time", Unit::Seconds, basis, |it| it.point.makespan.estimate.0)
         .interval(Unit::Seconds, Predicted, |it| super::ends(&it.point.makespan))
-        .number("Cost", Unit::Usd, Predicted, |it| Some(it.point.cost_usd?.0))
         .text("In time", |it| if shortlist.deadline.is_some() { chance(it) } else { String::new() })
         .figure()
 }

@@ -7,10 +7,11 @@ use super::chart::{Axis, Chart, Ink, Key, Unit};
 use super::table::Table;
 use super::{Palette, caveats, ends, prices, round_time, shortened};
 use crate::advise::choose::Timing;
-use crate::advise::{ClusterOption, Curve, Point};
+use crate::advise::{Answer, ClusterOption, Curve, Point};
 use crate::campaign::contents::{Contents, Outlook};
 use crate::predict::Prediction;
 use crate::report::prediction::interval;
+use crate::report::shortlist::executors;
 use crate::units::counted;
 use crate::units::{Seconds, Share};
 
@@ -64,6 +65,7 @@ pub fn section(contents: &Contents, palette: &Palette) -> Markup {
         }
         @if let Some(first) = candidates.first() { (chooser(first, *has_deadline)) }
         @if *has_deadline { (ranking(&sizing.options)) } @else { (at_one_size(predictions)) }
+        @if let Some(settings) = sizing.options.first().filter(|_| *has_deadline).and_then(executors) { p { (settings) } }
         @if let Some(decision) = decision { (by_time(&decision.by_time)) }
         @for missed in &sizing.out_of_reach {
             p { strong { "No size will do on " (missed.platform) ": " } (missed.limit) "." }
@@ -87,6 +89,19 @@ pub fn section(contents: &Contents, palette: &Palette) -> Markup {
                 .figure())
             @if let Some(first) = predictions.first() { (jobs(first)) (items(first)) }
         }
+    }
+}
+
+/// The charts and the picker of an answer about one type of node.
+pub fn of_one_type(sizes: &Answer, chosen: u32, deadline: Option<Seconds>) -> Markup {
+    let reached = sizes.options.iter().map(|it| (&it.platform, &it.curve));
+    let found = reached.chain(sizes.out_of_reach.iter().map(|it| (&it.platform, &it.curve))).next();
+    let Some((platform, curve)) = found else { return html! {} };
+    let drawn =
+        [Candidate { platform, curve, chosen: Some(chosen), ink: Ink::series(0, Predicted) }];
+    html! {
+        div.charts { (time_chart(&drawn, deadline.filter(|_| !sizes.each_job).map(|it| it.0))) (cost_chart(&drawn, None)) }
+        (chooser(&drawn[0], deadline.is_some()))
     }
 }
 

@@ -17,17 +17,20 @@ use crate::report::inspection::heaviest;
 const MOST_ROWS: usize = 30;
 
 pub fn section(contents: &Contents) -> Markup {
-    html! { @for explanation in contents.jobs.iter().flat_map(|jobs| &jobs.explanations) { (job(explanation)) } }
+    html! { @for explanation in contents.jobs.iter().flat_map(|jobs| &jobs.explanations) { (job(explanation, !contents.assumptions.is_empty())) } }
 }
 
-fn job(explanation: &Explanation) -> Markup {
+/// `is_changed` says whether the rest of the page is about other data or settings than the job had.
+fn job(explanation: &Explanation, is_changed: bool) -> Markup {
     let job = &explanation.summary;
     let name = job.name.as_deref().map(|name| format!("{} ", shortened(name, LONGEST_TEXT)));
+    let saved = if is_changed { "Time saved as it ran" } else { "Time saved" };
     let changes = Table::new(format!("Changes to {}", job.id), &explanation.changes)
         .text("Change", |it| &it.change)
-        .number("Time saved", Unit::Seconds, Predicted, |it| it.gain_s.0);
+        .number(saved, Unit::Seconds, Predicted, |it| it.gain_s.0);
     html! {
         h3 { (name.unwrap_or_default()) "(" (job.id) ")" }
+        @if is_changed { p { strong { "These figures are for the job as it ran, with the data and settings that it had." } } }
         ul { @for sentence in course(job) { li { (sentence) } } }
         @for found in &explanation.findings { p { (finding(found)) } }
         p { (about_changes(explanation)) }

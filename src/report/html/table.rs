@@ -4,6 +4,7 @@ use maud::{Markup, html};
 
 use super::chart::{Basis, Unit};
 use super::{LONGEST_TEXT, shortened};
+use crate::stats::median;
 use crate::units::Interval;
 
 /// A longer table scrolls on a screen, and is cut there on paper. `page.css` has the same number.
@@ -11,8 +12,7 @@ const PRINTED_ROWS: usize = 40;
 
 enum Content {
     Text(Vec<String>),
-    /// Each value, and how it is shown.
-    Numbers(Unit, Vec<Option<(f64, String)>>),
+    Numbers(Unit, Vec<Option<f64>>),
 }
 
 struct Column {
@@ -53,8 +53,6 @@ impl<'a, Row> Table<'a, Row> {
         let cells = self.rows.iter().map(|row| cell(row).into().filter(|it| it.is_finite()));
         let cells: Vec<Option<f64>> = cells.collect();
         if cells.iter().any(Option::is_some) {
-            let show = unit.show_among(cells.iter().flatten().copied());
-            let cells = cells.iter().map(|cell| cell.map(|value| (value, show(value)))).collect();
             let (title, content) = (title.to_owned(), Content::Numbers(unit, cells));
             self.columns.push(Column { title, basis: basis.into(), content });
         }
@@ -82,6 +80,13 @@ impl<'a, Row> Table<'a, Row> {
 
     pub fn figure(self) -> Markup {
         let count = self.rows.len();
+        // All the times of a row are in one unit, which is that of the column with the shortest.
+        let times = self.columns.iter().filter_map(|column| match &column.content {
+            Content::Numbers(Unit::Seconds, cells) => usual_size(cells.iter().flatten().copied()),
+            _ => None,
+        });
+        let usual_time = times.reduce(f64::min);
+        let cells = Vec::from_iter(self.columns.iter().map(|column| column.cells(usual_time)));
         html! {
             @if count > 0 {
                 figure.table {
@@ -89,7 +94,7 @@ impl<'a, Row> Table<'a, Row> {
                     div.scroll tabindex="0" { table {
                         thead { tr { @for column in &self.columns { (column.heading()) } } }
                         tbody { @for row in 0..count {
-                            tr { @for column in &self.columns { (column.cell(row)) } }
+                            tr { @for column in &cells { (column[row]) } }
                         } }
                     } }
                     @if count > PRINTED_ROWS {
@@ -123,18 +128,30 @@ impl Column {
         }
     }
 
-    fn cell(&self, row: usize) -> Markup {
+    fn cells(&self, usual_time: Option<f64>) -> Vec<Markup> {
         let unmeasured = self.basis.is_some_and(|basis| basis != Basis::Measured);
-        html! {
-            @match &self.content {
-                Content::Text(cells) => td.long[cells[row].len() > 28] { (cells[row]) },
-                Content::Numbers(_, cells) => @match &cells[row] {
-                    Some((value, shown)) => td.unmeasured[unmeasured] data-value=((value * 1e6).round() / 1e6) {
-                        (shown)
-                    },
-                    None => td data-value="" { "–" },
-                },
+        match &self.content {
+            Content::Text(cells) => {
+                cells.iter().map(|text| html! { td.long[text.len() > 28] { (text) } }).collect()
+            }
+            Content::Numbers(unit, cells) => {
+                let values = cells.iter().flatten().copied();
+                let usual =
+                    usual_time.filter(|_| *unit == Unit::Seconds).or(usual_size(values.clone()));
+                let show = unit.show_among(values, usual.unwrap_or(1.0));
+                let cell = |cell: &Option<f64>| match *cell {
+                    Some(value) => {
+                        html! { td.unmeasured[unmeasured] data-value=((value * 1e6).round() / 1e6) { (show(value)) } }
+                    }
+                    None => html! { td data-value="" { "–" } },
+                };
+                cells.iter().map(cell).collect()
             }
         }
     }
+}
+
+fn usual_size(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let sizes = Vec::from_iter(values.map(f64::abs).filter(|size| *size > 0.0));
+    (!sizes.is_empty()).then(|| median(&sizes))
 }

@@ -94,7 +94,7 @@ pub fn section(contents: &Contents) -> Markup {
     html! {
         @if !timelines.is_empty() {
             p {
-                "The heaviest jobs, each replayed alone on the cluster that it ran on. The simulator "
+                "The heaviest jobs and the slowest, each replayed alone on the cluster that it ran on. The simulator "
                 "is told what each task needed, but not when it started. The more alike the two "
                 "sides, the better it has understood your cluster."
             }

@@ -4,7 +4,7 @@ use super::Emr;
 use crate::service::fee::{Fee, PricedNode, Rate};
 use crate::service::kubernetes::{CONTROL_PLANE, Kubernetes};
 use crate::service::rules::{AdaptiveDefaults, Billing, Service};
-use crate::trace::{Cloud, Hardware, Job, ServiceKind, Sharing};
+use crate::trace::{Cloud, Hardware, Job, Platform, ServiceKind, Sharing};
 use crate::units::{HOURS_A_MONTH, Usd};
 
 /// For an hour in us-east-1. `docs/bill.md` gives their date.
@@ -71,6 +71,10 @@ impl Service for EmrOnEks {
 
     fn has_pods(&self) -> bool {
         true
+    }
+
+    fn placement(&self, platform: &Platform) -> Vec<(&'static str, String)> {
+        Kubernetes.placement(platform)
     }
 
     fn scales(&self) -> bool {

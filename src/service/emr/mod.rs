@@ -3,12 +3,16 @@
 pub mod defaults;
 pub mod eks;
 pub mod fees;
+pub mod releases;
+mod request;
 pub mod serverless;
+mod terraform;
 
 use super::fee::{Fee, PricedNode, Rate};
 use super::logged::{self, Environment, Facts, known, when};
+use super::order::{File, Order, Release};
 use super::rules::{AdaptiveDefaults, Billing, Service};
-use crate::trace::{Cloud, Job, ServiceKind};
+use crate::trace::{Cloud, Job, Platform, ServiceKind};
 use crate::units::{Bytes, Seconds};
 
 /// Among the settings of an application that ran on it.
@@ -66,7 +70,13 @@ impl Service for Emr {
             [_, region, "compute", "internal"] if is_here => Some(region.to_owned()),
             _ => None,
         };
-        known([(MARK, when(is_here)), (logged::REGION, region)])
+        let release =
+            log.text("spark.emr.releaseLabel").or(log.system["EMR_RELEASE_LABEL"].as_str());
+        known([
+            (MARK, when(is_here)),
+            (logged::REGION, region),
+            (logged::RELEASE, release.map(str::to_owned)),
+        ])
     }
 
     fn usual_volumes(&self, vcpus: u32) -> Option<Bytes> {
@@ -79,6 +89,19 @@ impl Service for Emr {
 
     fn hdfs_copies(&self, core_nodes: u32) -> Option<u32> {
         Some(1 + BEFORE_ANOTHER_COPY.iter().filter(|&&most| core_nodes > most).count() as u32)
+    }
+
+    fn offers(&self, release: &Release, platform: &Platform) -> bool {
+        releases::offers(release, platform)
+    }
+
+    fn files(&self, order: &Order) -> Vec<File> {
+        let request = request::run_job_flow(order);
+        vec![
+            File::of_json("run-job-flow.json", &request),
+            File::of_command("create-cluster.sh", &request::command(&request, &order.region())),
+            terraform::file(&request, &order.region()),
+        ]
     }
 
     fn scales(&self) -> bool {

@@ -6,6 +6,7 @@ use std::hash::{Hash, Hasher};
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::FxHasher;
+use serde::{Deserialize, Serialize};
 
 use super::Kept;
 use crate::history::settings::APP_ATTEMPT;
@@ -15,6 +16,7 @@ use crate::units::{EpochMillis, Seconds};
 use crate::warning::{Warning, WarningKind};
 
 /// What is remembered of a job in order to compare it with its copies.
+#[derive(Serialize, Deserialize)]
 pub struct Sighting {
     id: String,
     /// SWIM's `job0` and a profile's `1` name a job only within their file, so its sizes

@@ -107,10 +107,8 @@ impl Listing {
             let Some((bucket, prefix)) = place else { return Ok(Vec::new()) };
             self.described.push((format!("s3://{bucket}/{prefix}"), places.header.clone()));
             let bucket = Arc::new(Bucket::open(bucket)?.paid_by_requester(options.requester_pays));
-            let keys = bucket.keys(prefix)?.into_iter().filter(|key| is_file(key));
-            Ok(keys
-                .map(|key| Location { path: key.into(), origin: Origin::S3(bucket.clone()) })
-                .collect())
+            let objects = bucket.objects(prefix)?.into_iter().filter(|it| is_file(&it.key));
+            Ok(objects.map(|object| Location::in_bucket(&bucket, object)).collect())
         };
         let mut files = files_below(&places.mapreduce)?;
         let (own, doubtful) = places.own_logs(files_below(&places.spark)?)?;
@@ -149,26 +147,25 @@ impl Listing {
 
     fn add_prefix(&mut self, bucket: &str, prefix: &str, options: &Options) -> Result<()> {
         let bucket = Arc::new(Bucket::open(bucket)?.paid_by_requester(options.requester_pays));
-        let located =
-            |key: String| Location { path: key.into(), origin: Origin::S3(bucket.clone()) };
-        let mut keys = bucket.keys(prefix)?;
-        keys.retain(|key| is_file(key));
+        let located = |object| Location::in_bucket(&bucket, object);
+        let mut objects = bucket.objects(prefix)?;
+        objects.retain(|it| is_file(&it.key));
         let as_directory = format!("{prefix}/");
-        if keys.iter().any(|key| key == prefix) {
-            keys.retain(|key| key == prefix);
+        if objects.iter().any(|it| it.key == prefix) {
+            objects.retain(|it| it.key == prefix);
             if let Some(id) = super::grouping::job_id_in(prefix.rsplit('/').next().unwrap_or("")) {
                 let up_to_id = prefix.rfind(id).map_or(prefix, |at| &prefix[..at + id.len()]);
-                self.neighbours.extend(bucket.keys(up_to_id)?.into_iter().map(located));
+                self.neighbours.extend(bucket.objects(up_to_id)?.into_iter().map(located));
             }
-        } else if keys.iter().any(|key| key.starts_with(&as_directory)) {
+        } else if objects.iter().any(|it| it.key.starts_with(&as_directory)) {
             // `logs/day1` means that directory, and not `logs/day10` too.
-            keys.retain(|key| key.starts_with(&as_directory));
-        } else if keys.is_empty() {
+            objects.retain(|it| it.key.starts_with(&as_directory));
+        } else if objects.is_empty() {
             return Err(
                 Error::input("no object has this prefix").remedy("check it with `aws s3 ls`")
             );
         }
-        self.add_without_runs_own_files(keys.into_iter().map(located).collect());
+        self.add_without_runs_own_files(objects.into_iter().map(located).collect());
         Ok(())
     }
 

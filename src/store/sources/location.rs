@@ -3,12 +3,13 @@
 use std::fmt::{self, Display};
 use std::fs::File;
 use std::io::{self, Seek};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::archive::{Allowance, Member};
 use super::problems::Problem;
-use crate::aws::s3::Bucket;
+use crate::aws::s3::{Bucket, Object};
 use crate::error::{Error, Result};
 use crate::history::{Input, Stream, decompressed};
 
@@ -22,7 +23,8 @@ pub struct Location {
 #[derive(Clone)]
 pub enum Origin {
     Local,
-    S3(Arc<Bucket>),
+    /// With the object's ETag.
+    S3(Arc<Bucket>, Option<String>),
     Member(Member),
     /// A download from a history server, as a workload file.
     Cached(PathBuf),
@@ -45,6 +47,24 @@ impl Location {
         Self { path, origin: Origin::Local }
     }
 
+    pub fn in_bucket(bucket: &Arc<Bucket>, object: Object) -> Self {
+        Self { path: object.key.into(), origin: Origin::S3(bucket.clone(), object.etag) }
+    }
+
+    /// Text that changes whenever the file does. `None` if only reading it can tell.
+    pub fn revision(&self) -> Option<String> {
+        match &self.origin {
+            Origin::Local => {
+                let file = self.path.metadata().ok()?;
+                let changed = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
+                Some(format!("{self} {} {} {changed:?}", file.ino(), file.size()))
+            }
+            Origin::S3(_, etag) => Some(format!("{self} {}", etag.as_ref()?)),
+            Origin::Cached(path) => Some(path.display().to_string()),
+            Origin::Member(_) | Origin::Damaged(..) => None,
+        }
+    }
+
     pub fn name(&self) -> &str {
         self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
     }
@@ -54,13 +74,13 @@ impl Location {
     }
 
     pub fn is_remote(&self) -> bool {
-        matches!(self.origin, Origin::S3(_))
+        matches!(self.origin, Origin::S3(..))
     }
 
     fn stream(&self) -> Result<Stream<'static>> {
         Ok(match &self.origin {
             Origin::Local => Box::new(File::open(&self.path).map_err(unreadable)?),
-            Origin::S3(bucket) => Box::new(bucket.read(&self.path.to_string_lossy())?),
+            Origin::S3(bucket, _) => Box::new(bucket.read(&self.path.to_string_lossy())?),
             Origin::Member(member) => member.open(),
             Origin::Cached(path) => Box::new(File::open(path).map_err(unreadable)?),
             Origin::Damaged(bytes, _) => Box::new(io::Cursor::new(bytes.clone())),
@@ -96,7 +116,7 @@ impl Location {
 
 impl Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Origin::S3(bucket) = &self.origin {
+        if let Origin::S3(bucket, _) = &self.origin {
             write!(f, "s3://{}/", bucket.name)?;
         }
         self.path.display().fmt(f)

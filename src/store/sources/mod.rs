@@ -6,6 +6,8 @@ mod emr;
 mod grouping;
 mod listing;
 mod location;
+mod outline_cache;
+mod outlines;
 mod problems;
 mod server;
 mod unit;
@@ -15,7 +17,8 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-pub use problems::Problem;
+pub use outlines::Logs;
+pub use problems::{Problem, ProblemKind};
 
 use super::workload::Header;
 use crate::error::{Error, Result};
@@ -27,7 +30,7 @@ use crate::units::counted;
 use crate::warning::{Warning, WarningKind};
 use copies::Sighting;
 use listing::Listing;
-use location::{Location, Origin};
+use location::Origin;
 
 /// Requests to S3 at a time.
 const REMOTE_READERS: usize = 16;
@@ -97,6 +100,14 @@ fn waiting_pool(threads: usize) -> Result<rayon::ThreadPool> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(Error::infrastructure)
 }
 
+/// Runs `read` on threads enough for these histories.
+fn with_readers<T: Send>(units: &[grouping::Unit], read: impl FnOnce() -> T + Send) -> Result<T> {
+    match units.iter().any(|unit| unit.parts[0].is_remote()) {
+        true => Ok(waiting_pool(REMOTE_READERS)?.install(read)),
+        false => Ok(read()),
+    }
+}
+
 /// Every job under `paths`. Damaged files pass in silence; `read` reports them.
 pub fn read_paths(paths: &[PathBuf]) -> Result<Workload> {
     Ok(read(paths, &Options::default(), |job| job)?.into_workload())
@@ -109,20 +120,52 @@ pub fn read<T: Kept>(
 ) -> Result<Reading<T>> {
     let listing = Listing::of(paths, options)?;
     let (units, configurations) = grouping::group(&listing);
-    let default_rates = Rates::default();
-    let naming = &options.filter.naming;
-    let read_unit = |unit: &grouping::Unit| {
+    let read_unit = |place: usize| {
         let (mut jobs, mut filtered_out) = (Vec::new(), Vec::new());
-        let mut findings = unit::read(unit, &configurations, naming, &mut |mut job, kind| {
-            if !options.filter.admits(&job) {
-                return filtered_out.push(job.task_time());
-            }
-            // A workload file keeps the estimates that it was imported with.
-            if kind != Kind::Stored || options.rates.is_some() {
-                phases::estimate(&mut job, options.rates.as_ref().unwrap_or(&default_rates));
-            }
-            jobs.push((Sighting::of(&job), keep(job)));
-        });
+        let findings =
+            unit::read(&units[place], &configurations, &options.filter.naming, &mut |job, kind| {
+                match options.filter.admits(&job) {
+                    true => {
+                        let job = with_phases(job, kind, options);
+                        jobs.push((Sighting::of(&job), keep(job)));
+                    }
+                    false => filtered_out.push(job.task_time()),
+                }
+            });
+        Yield { jobs, filtered_out, findings }
+    };
+    gather(paths, options, listing, &units, read_unit)
+}
+
+/// A workload file keeps the estimates that it was imported with.
+fn with_phases(mut job: Job, kind: Kind, options: &Options) -> Job {
+    match &options.rates {
+        Some(rates) => phases::estimate(&mut job, rates),
+        None if kind != Kind::Stored => phases::estimate(&mut job, &Rates::default()),
+        None => {}
+    }
+    job
+}
+
+/// What one history gave.
+struct Yield<T> {
+    jobs: Vec<(Sighting, T)>,
+    /// The task time of each job that the filters leave out.
+    filtered_out: Vec<Seconds>,
+    findings: unit::Findings,
+}
+
+/// `read_unit` takes a place among `units`.
+fn gather<T: Kept>(
+    paths: &[PathBuf],
+    options: &Options,
+    listing: Listing,
+    units: &[grouping::Unit],
+    read_unit: impl Fn(usize) -> Yield<T> + Sync,
+) -> Result<Reading<T>> {
+    let naming = &options.filter.naming;
+    let settle_unit = |(place, unit): (usize, &grouping::Unit)| {
+        let Yield { mut jobs, filtered_out, mut findings } = read_unit(place);
         jobs.shrink_to_fit();
         let is_workload_file =
             findings.header.is_some() && matches!(unit.parts[0].origin, Origin::Local);
@@ -137,12 +180,9 @@ pub fn read<T: Kept>(
         findings.header = findings.header.or(described.map(|it| it.1.clone()));
         (jobs, filtered_out, findings, is_workload_file)
     };
-    let read_all = || units.par_iter().with_max_len(8).map(read_unit).collect::<Vec<_>>();
-    let outcomes = if listing.files.iter().any(Location::is_remote) {
-        waiting_pool(REMOTE_READERS)?.install(read_all)
-    } else {
-        read_all()
-    };
+    let read_all =
+        || units.par_iter().enumerate().with_max_len(8).map(settle_unit).collect::<Vec<_>>();
+    let outcomes = with_readers(units, read_all)?;
 
     let mut problems = listing.problems;
     let (mut files, mut filtered_out) = (problems.len(), listing.filtered_out);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Fault};
 use crate::history::{Foreign, KNOWN_KINDS};
@@ -19,7 +19,7 @@ const HISTORY_NAMES: [&str; 9] =
 const DOCUMENTS: [&str; 10] =
     ["md", "txt", "json", "xml", "html", "csv", "tsv", "yaml", "yml", "sh"];
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Problem {
     pub path: String,
     pub kind: ProblemKind,
@@ -32,7 +32,7 @@ pub struct Problem {
     pub(super) is_filtered_out: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ProblemKind {
     /// Not a history of any kind that can be read.

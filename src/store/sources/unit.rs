@@ -1,5 +1,7 @@
 //! Reads one history, with its configuration, and says what was wrong with it.
 
+use serde::{Deserialize, Serialize};
+
 use super::grouping::{Configurations, Unit};
 use super::location::{Location, Origin};
 use super::problems::{Problem, ProblemKind};
@@ -8,7 +10,7 @@ use crate::history::{self, Input, Kind, Naming, settings, spark, tez};
 use crate::store::workload::{self, Header};
 use crate::trace::{Job, Status};
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Findings {
     pub problems: Vec<Problem>,
     /// Present if the file was a workload file.

@@ -23,8 +23,10 @@ pub fn for_bill(contents: &Contents) -> Option<Answer> {
     // How sure the choice of platform is, and what checks its time, still hold.
     let behind = super::shortlist::for_shortlist(contents)
         .or_else(|| super::predictions::for_deadline(contents));
+    let next_step = behind.as_ref().and_then(|it| it.next_step.clone());
     let behind = behind.map(|it| format!(" {} {}", it.sentence, it.confidence));
     Some(Answer {
+        next_step,
         topic: "monthly bill",
         sentence: headline(bill, contents.deadline(), contents.has_deadline()),
         confidence: grounds(bill).join(" ") + &behind.unwrap_or_default(),

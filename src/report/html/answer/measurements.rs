@@ -55,6 +55,7 @@ pub fn of_series(contents: &Contents) -> Option<Answer> {
         None,
     );
     Some(Answer {
+        next_step: None,
         topic: "nightly check",
         sentence: format!("{opening} {}.", check.reason.trim_end_matches('.')),
         confidence: sentences([&judged, &history]),
@@ -88,7 +89,13 @@ pub fn of_comparison(contents: &Contents) -> Option<Answer> {
         counted(contents.runs.len(), "run")
     );
     let tiles = tiles.into_iter().flatten().collect();
-    Some(Answer { topic: "comparison", sentence, confidence: sentences([rest, &basis]), tiles })
+    Some(Answer {
+        next_step: None,
+        topic: "comparison",
+        sentence,
+        confidence: sentences([rest, &basis]),
+        tiles,
+    })
 }
 
 pub fn of_models(contents: &Contents) -> Option<Answer> {
@@ -107,6 +114,7 @@ pub fn of_models(contents: &Contents) -> Option<Answer> {
         None => "none could be left out to check it".to_owned(),
     };
     Some(Answer {
+        next_step: None,
         topic: "model",
         sentence: format!(
             "On {}, a task's phases take from {:.2} times ({}) to {:.2} times ({}) as long as on {}.",
@@ -126,6 +134,7 @@ pub fn of_experiments(contents: &Contents) -> Option<Answer> {
     let inside = format!("{} of {}", accuracy::score(&outcomes).2, outcomes.len());
     let inside = Tile::new("In the 90% interval", inside, "measured times", Measured);
     Some(Answer {
+        next_step: None,
         topic: "accuracy",
         sentence: accuracy::in_words(&outcomes),
         confidence: "Each prediction was made without the run that it is compared with. On jobs, \
@@ -149,6 +158,7 @@ pub fn of_one_platform(contents: &Contents) -> Answer {
         noise.map(|noise| Tile::new("Noise", percent(noise), "between identical tasks", Measured)),
     ];
     Answer {
+        next_step: None,
         topic: "one platform",
         sentence: match largest {
             Some((phase, share, _)) => {

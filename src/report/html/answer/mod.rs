@@ -4,21 +4,24 @@ mod bill;
 mod measurements;
 mod predictions;
 mod queries;
+mod review;
 mod shortlist;
 
 use maud::{Markup, html};
 
 use super::chart::Basis;
-use super::{accuracy, caveats};
+use super::remedies::without_flags;
+use super::{LONGEST_TEXT, accuracy, caveats, shortened};
 use crate::campaign::contents::Contents;
 use crate::report::text::percent;
-use crate::units::counted;
+use crate::units::{counted, listed};
 
 pub struct Answer {
     /// What kind of page this is.
     topic: &'static str,
     pub sentence: String,
     pub confidence: String,
+    next_step: Option<String>,
     tiles: Vec<Tile>,
 }
 
@@ -58,6 +61,7 @@ impl Answer {
     /// Answers the most decisive question that the report has the evidence for.
     pub fn of(contents: &Contents) -> Self {
         let questions = [
+            review::for_review,
             queries::of_queries,
             bill::for_bill,
             shortlist::for_shortlist,
@@ -76,10 +80,14 @@ impl Answer {
         html! {
             p.kicker { "bakeoff · " (self.topic) }
             h1 { (self.sentence) }
-            @if !contents.assumptions.is_empty() && (contents.leading_outlook().is_some() || contents.shortlist.is_some()) {
-                p.confidence { strong { "This assumes " } "that " (contents.assumptions.join("; that ")) "." }
+            @if !contents.job_names.is_empty() && contents.review.is_none() {
+                p.confidence.jobs { strong { "Jobs. " } (shortened(&listed(&contents.job_names), LONGEST_TEXT)) "." }
             }
-            p.confidence { strong { "Confidence. " } (self.confidence) }
+            @if !contents.assumptions.is_empty() && (contents.leading_outlook().is_some() || contents.shortlist.is_some() || contents.review.is_some()) {
+                p.confidence.assumptions { strong { "This assumes " } "that " (contents.assumptions.join("; that ")) "." }
+            }
+            p.confidence { strong { "Confidence. " } (without_flags(&self.confidence)) }
+            @if let Some(next) = &self.next_step { p.confidence { strong { "Next step. " } (next) } }
             dl.tiles { @for Tile { name, value, note, basis } in &self.tiles {
                 div class={ "tile " (basis.map_or("", Basis::name)) } {
                     dt { (name) @if let Some(basis) = basis { " " (basis.badge()) } }
@@ -88,6 +96,7 @@ impl Answer {
                 }
             } }
             @if let Some(bill) = contents.bill() { (super::bill::saving(bill)) }
+            @if let Some(review) = &contents.review { (super::review::largest(review)) }
             (caveats::list(&contents.warnings))
         }
     }

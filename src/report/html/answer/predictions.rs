@@ -64,6 +64,7 @@ pub fn for_deadline(contents: &Contents) -> Option<Answer> {
         let limits =
             out_of_reach.iter().take(3).map(|it| format!("On {}, {}.", it.platform, it.limit));
         return Some(Answer {
+            next_step: None,
             topic,
             sentence: format!("No cluster within the limits is predicted to meet {goal}."),
             confidence: sentences([&limits.collect::<Vec<_>>().join(" "), &track_record(contents)]),
@@ -91,14 +92,9 @@ pub fn for_deadline(contents: &Contents) -> Option<Answer> {
         storage.unwrap_or_default(),
         odds(*confidence)
     );
-    let settings = crate::report::shortlist::executors(best);
+    let settings = if best.conf.is_empty() { "" } else { ", with other settings of Spark" };
     let tiles = [
-        Some(Tile::new(
-            "Cluster",
-            counted(nodes, "node"),
-            settings.unwrap_or(best.platform.clone()),
-            None,
-        )),
+        Some(Tile::new("Cluster", counted(nodes, "node"), best.platform.clone() + settings, None)),
         Some(Tile {
             name: if *each_job { "Time of all jobs" } else { "Time" }.to_owned(),
             ..time_tile(makespan)
@@ -108,6 +104,7 @@ pub fn for_deadline(contents: &Contents) -> Option<Answer> {
         Tile::of_error(contents),
     ];
     Some(Answer {
+        next_step: None,
         topic,
         sentence,
         confidence: sentences([&odds, &rivalry, &track_record(contents)]),
@@ -194,6 +191,7 @@ pub fn for_workload(contents: &Contents) -> Option<Answer> {
         Tile::of_error(contents),
     ];
     Some(Answer {
+        next_step: None,
         topic: "prediction",
         sentence: format!(
             "On {}, {} is predicted to take {}; {advice}.",

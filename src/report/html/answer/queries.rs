@@ -42,5 +42,11 @@ pub fn of_queries(contents: &Contents) -> Option<Answer> {
         "Everything was timed at least {} on each platform. Other queries, or the same on much more data, may gain more or less.",
         counted(runs, "time")
     );
-    Some(Answer { topic: "bake-off", sentence, confidence: sentences([rest, &basis]), tiles })
+    Some(Answer {
+        next_step: None,
+        topic: "bake-off",
+        sentence,
+        confidence: sentences([rest, &basis]),
+        tiles,
+    })
 }

@@ -53,12 +53,14 @@ impl Unit {
         (value, text)
     }
 
-    /// Shows each of a column's values in the same unit, so that they can be compared at a glance.
-    pub fn show_among(self, values: impl Iterator<Item = f64>) -> impl Fn(f64) -> String {
-        let sizes: Vec<f64> = values.map(f64::abs).filter(|it| *it > 0.0).collect();
-        let least = sizes.iter().copied().reduce(f64::min).unwrap_or(1.0);
-        let (size, name) =
-            self.scale(if sizes.is_empty() { 1.0 } else { crate::stats::median(&sizes) });
+    /// Shows a column's values in the unit that suits `usual`, so that they can be compared at a glance.
+    pub fn show_among(
+        self,
+        values: impl Iterator<Item = f64>,
+        usual: f64,
+    ) -> impl Fn(f64) -> String {
+        let least = values.map(f64::abs).filter(|it| *it > 0.0).reduce(f64::min).unwrap_or(1.0);
+        let (size, name) = self.scale(usual);
         let decimals = if size == 0.001 || name == " B" {
             0
         } else {
@@ -67,6 +69,7 @@ impl Unit {
         move |value| match self {
             Self::Seconds | Self::Bytes => format!("{:.decimals$}{name}", value / size),
             Self::Usd if least < 0.1 => crate::units::Usd(value).with_decimals(4),
+            Self::Usd if usual >= 100.0 => crate::report::review::about(crate::units::Usd(value)),
             _ => self.show(value),
         }
     }

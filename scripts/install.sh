@@ -59,10 +59,10 @@ need_test_tools() {
   fi
   local tools="${XDG_CACHE_HOME:-$HOME/.cache}/bakeoff/test-tools"
   PATH="$tools/bin:$PATH:$tools/opentofu/bin"
-  local packages=('moto[awslambda,events,s3]~=5.2' check-jsonschema flask flask-cors mypy pytest ruff scipy-stubs types-PyYAML 'types-boto3[ec2,emr]')
+  local packages=(awscli databricks-sdk 'moto[awslambda,events,s3]~=5.2' check-jsonschema flask flask-cors mypy pytest ruff scipy-stubs types-PyYAML 'types-boto3[ec2,emr]')
   if [[ $(cat "$tools/packages" 2>/dev/null) != "${packages[*]}" ]]; then
     need_python
-    say "Installing moto, the AWS emulator, and Python's linters into $tools."
+    say "Installing the AWS emulator moto, the clouds' clients and Python's linters into $tools."
     python3 -m venv "$tools"
     "$tools/bin/pip" install --quiet "${packages[@]}" >&2
     echo "${packages[*]}" >"$tools/packages"

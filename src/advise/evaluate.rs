@@ -139,7 +139,8 @@ impl<'q, 'w> Evaluator<'q, 'w> {
         let corrections = self.corrections.as_ref().filter(|(known, _)| known.has_evidence());
         let correction = corrections
             .zip(self.node_of(site.platform()))
-            .map(|((known, _), node)| known.of(&node));
+            .map(|((known, _), node)| known.of(&node))
+            .or(self.question.request.correction);
         let request = Request {
             cluster: site.cluster.as_ref(),
             model: site.model,

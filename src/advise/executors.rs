@@ -6,6 +6,7 @@ use super::needs::Needs;
 use crate::history::settings::spark::ExecutorMemory;
 use crate::predict::scenario::Scenario;
 use crate::service;
+use crate::sim::bind::offered_memory;
 use crate::sim::engines::spark::{EXECUTOR_OVERHEAD, LEAST_HEAP, Settings};
 use crate::sim::{JobPlan, StagePlan};
 use crate::units::Bytes;
@@ -87,11 +88,13 @@ impl<'a> Room<'a> {
         let own = Needs::of(job, plan)?;
         let fitting = || node.capacity.count(plan.stages[0].container);
         let seen = group.seen_on_a_node.unwrap_or_else(fitting).clamp(1, group.places.len() as u32);
-        let (memory, master, step) = match there.knows_memory {
+        let by_type =
+            platform.and_then(|it| offered_memory(it, true)).filter(|_| !there.knows_memory);
+        let (memory, master, step) = match there.knows_memory || by_type.is_some() {
             true => {
                 let step = platform.and_then(|platform| service::of(platform).container_step());
                 (
-                    Bytes(node.capacity.memory),
+                    Bytes(node.capacity.memory).max(by_type.unwrap_or_default()),
                     spark.master_of(job).map(|it| it.memory),
                     step.map_or(USUAL_STEP_MIB, Bytes::mib),
                 )

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::advise::is_partial;
 use crate::history::summary::Course;
-use crate::trace::{Executor, Job, MemoryPeaks, Stage, Status, TaskKind, scanned};
+use crate::trace::{Executor, Job, MemoryPeaks, Stage, StageInput, Status, TaskKind, scanned};
 use crate::units::{Bytes, EpochMillis, Seconds};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -18,6 +18,8 @@ pub struct Outline {
     #[serde(skip)]
     pub source: (usize, usize),
     pub tasks: usize,
+    /// The tasks that read its input, unless Spark's rules for splitting files say how many.
+    pub input_tasks: Option<usize>,
     pub task_time: Seconds,
     /// The cores that it held, and those that ran no task, each multiplied by its time.
     pub held: Seconds,
@@ -56,6 +58,12 @@ impl Outline {
             job: Job::new("", job.engine),
             source: (0, 0),
             tasks: job.tasks().count(),
+            input_tasks: job
+                .stages
+                .iter()
+                .filter(|it| it.parents.is_empty())
+                .map(|it| (it.spark.input != Some(StageInput::Files)).then_some(it.tasks.len()))
+                .sum(),
             task_time,
             held: course.as_ref().map_or(task_time, |it| hours(it.held_core_hours)),
             idle: course.map_or(Seconds::ZERO, |it| hours(it.idle_core_hours)),

@@ -58,7 +58,7 @@ pub struct JobReview {
     pub monthly_usd: Option<Usd>,
     pub saving_usd: Usd,
     pub safe_saving_usd: Usd,
-    /// That of its largest saving.
+    /// A deadline that it misses, or else the cause of its largest saving.
     pub cause: Option<Cause>,
     /// After all the changes. `None` if there are none.
     pub recommendation: Option<ClusterOption>,

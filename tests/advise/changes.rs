@@ -16,13 +16,12 @@ fn a_change_is_found_with_its_measured_saving_beside_the_predicted_one_at_the_ne
     assert_eq!([&change["date"], &change["change"]], ["2026-12-11", "from 16 to 4 m5.2xlarge"]);
     assert_near(&change["data_growth"], 1.5, 0.01);
     assert_near(&answer["monthly_usd"], monthly_usd("m5.2xlarge", 4, 3680.0), 0.01);
-    // Its larger input may be more tasks or longer ones. Ignoring it would give a saving of $248.
     let saving = monthly_usd("m5.2xlarge", 16, 3680.0) - monthly_usd("m5.2xlarge", 4, 3680.0);
-    assert_near(&change["measured_saving_usd"], saving, 0.2);
+    assert_near(&change["measured_saving_usd"], saving, 0.03);
     assert_near(
         &change["predicted_saving_usd"],
         change["measured_saving_usd"].as_f64().unwrap(),
-        0.2,
+        0.03,
     );
     assert_eq!(answer["saving_usd"], 0.0);
     assert!(

@@ -32,6 +32,10 @@ pub struct Run {
     pub retries: bool,
     /// What each task after the first stage's reads from a shuffle, holds, and spills.
     pub shuffle: [u64; 3],
+    /// The part of a task's time on a processor. At the usual fifth, tasks hardly slow each other.
+    pub computing: f64,
+    /// Whether tasks fill one executor before the next.
+    pub is_crowded: bool,
     /// What its first stage reads.
     pub rows_a_second: f64,
     pub settings: Vec<(&'static str, String)>,
@@ -54,6 +58,8 @@ impl Run {
             failure: None,
             retries: false,
             shuffle: [8 << 20, 64 << 20, 0],
+            computing: 0.2,
+            is_crowded: false,
             rows_a_second: 1e4,
             settings: Vec::new(),
             padding: String::new(),
@@ -109,6 +115,7 @@ impl Run {
         }
         let mut cores =
             Vec::from_iter((0..CORES).flat_map(|_| self.hosts.clone().map(|host| (0.0_f64, host))));
+        cores.sort_by_key(|(_, host)| self.is_crowded.then_some(*host));
         let (mut now, mut serial) = (6.0_f64, 0);
         for (stage, lengths) in self.stages.iter().enumerate() {
             let is_last = stage + 1 == self.stages.len();
@@ -141,7 +148,7 @@ impl Run {
                     writeln!(
                         log,
                         r#"{{"Event":"SparkListenerTaskEnd","Stage ID":{stage},"Stage Attempt ID":0,"Task End Reason":{ending},"Task Info":{{"Task ID":{serial},"Index":{index},"Attempt":{attempt},"Launch Time":{},"Executor ID":"{host}","Host":"node{host}","Finish Time":{},"Accumulables":[{}]}},"Task Metrics":{{"Executor Deserialize Time":5,"Executor Run Time":{},"Executor CPU Time":{},"Peak Execution Memory":{held},"Memory Bytes Spilled":{spilled},"Disk Bytes Spilled":{},"Shuffle Read Metrics":{{"Remote Bytes Read":{fetched}}},"Input Metrics":{{"Bytes Read":{},"Records Read":{rows}}}}}}}"#,
-                        at(from), at(*free), self.padding, run - 5, run * 900_000, spilled / 4, rows * 20,
+                        at(from), at(*free), self.padding, run - 5, (run as f64 * self.computing * 1e6) as u64, spilled / 4, rows * 20,
                     )
                     .unwrap();
                     serial += 1;

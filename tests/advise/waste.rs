@@ -45,9 +45,23 @@ fn in_a_month_of_200_jobs_the_ten_worst_are_found_and_the_well_sized_get_no_advi
         found.iter().map(|job| job["saving_usd"].as_f64().unwrap()).sum(),
         1e-9,
     );
+}
 
-    let text = printed(&scratch, &format!("advise logs {TWO_TYPES}"));
-    assert!(text.lines().count() <= 32 && text.lines().all(|line| line.len() <= 130), "{text}");
+#[test]
+fn the_text_fits_on_one_screen() {
+    let runs = (0..12)
+        .flat_map(|nth| oversized(&format!("{}-{nth}", "long ".repeat(20))).daily(0..2, 60 * nth));
+    let text =
+        printed(&with_logs(&Vec::from_iter(runs)), "advise logs --types m5.2xlarge,c6g.2xlarge");
+    assert!(
+        text.contains("Safe to apply now (the first 5 of 12)")
+            && text.contains("Worth a trial first"),
+        "{text}"
+    );
+    assert!(
+        text.lines().count() <= 24 && text.lines().all(|line| line.chars().count() <= 120),
+        "{text}"
+    );
 }
 
 #[test]
@@ -80,6 +94,15 @@ fn no_change_slows_the_one_heavy_day_of_a_month() {
     runs[9].stages = vec![vec![1200.0; 12 * month::CORES]; 2];
     let answer = with_logs(&runs).json("advise logs --types m5.2xlarge");
     assert_eq!(answer["jobs"][0]["recommendation"]["nodes"], 12);
+}
+
+#[test]
+fn tasks_that_compute_are_not_crowded_onto_second_threads() {
+    let runs = Run { computing: 0.9, ..oversized("etl") }.daily(0..3, 0);
+    let new =
+        with_logs(&runs).json("advise logs --types m5.2xlarge")["jobs"][0]["recommendation"].take();
+    // Its 32 tasks need as many cores, and a node has four.
+    assert!((8..16).contains(&new["nodes"].as_u64().unwrap()), "{new}");
 }
 
 #[test]
@@ -155,11 +178,22 @@ fn runs_that_fail_for_want_of_memory_get_more() {
 }
 
 #[test]
-fn spilling_is_named_where_memory_cures_it() {
-    let run = Run { heap: "6g", shuffle: [2 << 30, 400 << 20, 12 << 30], ..Run::busy("etl", 8) };
-    let run = Run { stages: vec![vec![20.0; 128], vec![300.0; 128]], ..run };
-    let job = with_logs(&run.daily(0..5, 0)).json("advise logs")["jobs"][0].take();
+fn spilling_is_named_where_it_is_cured_and_never_gets_less_memory() {
+    let log = "advise $REPO/tests/fixtures/advice/advisory-1g.log.gz --from m5.2xlarge";
+    let job = Scratch::with(&[]).json(log)["jobs"][0].take();
     assert!(job["cause"].as_str().unwrap().starts_with("spilling"), "{}", job["cause"]);
+    assert!(!job["recommendation"]["instance_type"].as_str().unwrap().starts_with('c'), "{job}");
+}
+
+#[test]
+fn tasks_that_spark_crowded_onto_a_few_nodes_need_only_those() {
+    let runs = Run { computing: 0.9, is_crowded: true, ..oversized("etl") }.daily(0..3, 0);
+    let job = with_logs(&runs).json("advise logs --types m5.2xlarge")["jobs"][0].take();
+    assert_near(
+        &job["safe_saving_usd"],
+        monthly_usd("m5.2xlarge", 16, 2450.0) - monthly_usd("m5.2xlarge", 4, 2450.0),
+        0.02,
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //! The addresses that moto hands out look real; nothing here connects to them.
 #![cfg(target_os = "linux")]
 
+mod advice;
 mod credentials;
 mod ec2;
 mod emr;
@@ -10,6 +11,9 @@ mod front;
 #[allow(dead_code, reason = "the ssh provider's tests use the rest")]
 mod hosts;
 mod matrix;
+#[path = "../advise/month.rs"]
+#[allow(dead_code, reason = "the tests of advise use the rest")]
+mod month;
 #[path = "../moto/mod.rs"]
 #[allow(dead_code, reason = "buckets are filled through the front")]
 mod moto;

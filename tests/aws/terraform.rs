@@ -15,21 +15,26 @@ const MODULE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/terraform");
 const ON_AN_EMULATOR: &str = "provider \"aws\" {\n  s3_use_path_style = true\n}\n";
 const BUCKET: &str = "bakeoff-us-east-1-123456789012";
 
-struct Tofu<'a> {
+pub struct Tofu<'a> {
     program: PathBuf,
     front: &'a Front,
-    scratch: Scratch,
+    pub scratch: Scratch,
 }
 
 impl<'a> Tofu<'a> {
     fn on_a_copy(program: PathBuf, front: &'a Front) -> Self {
-        let scratch = Scratch::with(&[("emulator_override.tf", ON_AN_EMULATOR), ("tofurc", "")]);
+        let scratch = Scratch::with(&[("emulator_override.tf", ON_AN_EMULATOR)]);
         for entry in fs::read_dir(MODULE).unwrap().flatten() {
             let name = entry.file_name().into_string().unwrap();
             if name.ends_with(".tf") || name == "reaper" {
                 symlink(entry.path(), scratch.path(&name)).unwrap();
             }
         }
+        Self::in_directory(program, front, scratch)
+    }
+
+    pub fn in_directory(program: PathBuf, front: &'a Front, scratch: Scratch) -> Self {
+        fs::write(scratch.path("tofurc"), "").unwrap();
         // conda-forge installs the providers beside it, under Terraform's name for the registry.
         let providers = program.with_file_name("../plugins/registry.terraform.io");
         if providers.exists() {
@@ -45,7 +50,7 @@ impl<'a> Tofu<'a> {
         Self { program, front, scratch }
     }
 
-    fn run(&self, arguments: &[&str]) -> Vec<u8> {
+    pub fn run(&self, arguments: &[&str]) -> Vec<u8> {
         let mut tofu = Command::new(&self.program);
         self.front.moto.aim(&mut tofu);
         tofu.args(arguments).arg("-no-color").current_dir(self.scratch.path(""));

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after, before, test } from "node:test";
@@ -45,6 +45,54 @@ function profile(file, factor) {
   return file;
 }
 
+/**
+ * Two weeks of Databricks' logs. `orders` has more data each day, and halves its cluster on the eighth.
+ * `wait` does little, and takes longest.
+ */
+function nightlyLogs() {
+  mkdirSync(join(scratch, "logs"));
+  const jobs = [
+    { name: "orders", nodes: (day) => (day < 7 ? 16 : 8), tasks: 16, seconds: (day) => 600 + 10 * day },
+    { name: HOSTILE[0], nodes: () => 12, tasks: 32, seconds: () => 900 },
+    { name: "wait", nodes: () => 1, tasks: 1, seconds: () => 2000 },
+  ];
+  for (const [nth, job] of jobs.entries()) {
+    for (let day = 0; day < 14; day++) {
+      writeFileSync(join(scratch, `logs/app-${day}-${nth}`), sparkLog(job, day, `app-${day}-000${nth}`));
+    }
+  }
+  return "logs";
+}
+
+/** It has no CPU times. */
+function sparkLog({ name, nodes, tasks, seconds }, day, id) {
+  const [start, length] = [Date.UTC(2026, 11, 1 + day), 1000 * seconds(day)];
+  const tags = "spark.databricks.clusterUsageTags";
+  const properties = { "spark.master": "spark://driver", "spark.executor.memory": "18g", "spark.bakeoff.job": name };
+  Object.assign(properties, { [`${tags}.clusterNodeType`]: "m5d.2xlarge", [`${tags}.clusterName`]: "job-1-run-1" });
+  const event = (kind, fields) => JSON.stringify({ Event: `SparkListener${kind}`, ...fields });
+  const executor = (_, nth) =>
+    event("ExecutorAdded", { Timestamp: start, "Executor ID": `${nth}`, "Executor Info": { Host: `h${nth}`, "Total Cores": 8 } });
+  const task = (_, nth) => {
+    const place = { "Executor ID": `${nth >> 3}`, Host: `h${nth >> 3}` };
+    return event("TaskEnd", {
+      "Stage ID": 0,
+      "Task End Reason": { Reason: "Success" },
+      "Task Info": { "Task ID": nth, Index: nth, "Launch Time": start + 1000, "Finish Time": start + 1000 + length, ...place },
+      "Task Metrics": { "Executor Run Time": length, "Input Metrics": { "Bytes Read": 100 * length } },
+    });
+  };
+  return [
+    event("LogStart", { "Spark Version": "3.5.0" }),
+    event("EnvironmentUpdate", { "Spark Properties": properties }),
+    event("ApplicationStart", { "App Name": name, "App ID": id, Timestamp: start }),
+    ...Array.from({ length: nodes(day) }, executor),
+    ...Array.from({ length: tasks }, task),
+    event("ApplicationEnd", { Timestamp: start + 2000 + length }),
+    "",
+  ].join("\n");
+}
+
 /** The rows of a CSV, each a list of cells without their quotes. */
 function parseCsv(text) {
   const cells = (line) => [...line.matchAll(/(?:^|,)(?:"((?:[^"]|"")*)"|([^,]*))/g)];
@@ -78,6 +126,10 @@ before(async () => {
   pages.comet = report("comet.html", inRepository("results/comet/tpcds"));
   const photon = inRepository("tests/fixtures/advice/photon.log.gz");
   pages.shortlist = report("shortlist.html", photon, "--runs-a-month", "30", "--deadline", "20min", "--services", "databricks,emr");
+  pages.advice = join(scratch, "advice.html");
+  const advise = ["advise", nightlyLogs(), "--job-deadline", "orders=20min", "-o", pages.advice];
+  execFileSync(binary, advise, { cwd: scratch, stdio: "pipe", env: { ...process.env, BAKEOFF_CACHE: scratch } });
+  pages.grown = report("grown.html", "logs", "--cluster", "m5d.4xlarge", "--scale-data", "10");
   pages.hostile = report("hostile.html", profile("<b>old.csv", 2), profile("=new.csv", 1));
 });
 
@@ -290,7 +342,7 @@ test("on paper nothing is folded away or cut off at the side", async () => {
     const { page } = await open(browser, file, { viewport: { width: A4_TEXT_WIDTH, height: 1000 } });
     await page.emulateMedia({ media: "print" });
     await page.evaluate(() => window.dispatchEvent(new Event("beforeprint")));
-    assert.equal(await page.locator("details:not([open]), .export:visible").count(), 0, name);
+    assert.equal(await page.locator("details:not([open], .job), .export:visible").count(), 0, name);
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), A4_TEXT_WIDTH, name);
     await page.close();
   }
@@ -300,4 +352,101 @@ test("without scripts the charts and their tooltips are still there", async () =
   const { page } = await open(browser, pages.demo, { javaScriptEnabled: false });
   assert.ok((await page.locator("svg.chart .dot title").count()) > 40);
   await page.close();
+});
+
+test("the first screen and the first printed page give a manager the jobs, the money, the risk and the next step", async () => {
+  const A4_TEXT = { width: 688, height: 1016 };
+  for (const [media, viewport] of [["screen", DESKTOP], ["print", A4_TEXT]]) {
+    const { page } = await open(browser, pages.advice, { viewport });
+    await page.emulateMedia({ media });
+    const { y, height } = await page.locator(".caveats").boundingBox();
+    assert.ok(y + height < viewport.height, media);
+    const text = await page.locator("header").innerText();
+    for (const phrase of [/3 jobs cost an estimated \$\d+ a month/, /predicted to save \$/, /orders/, /is safe/, /Next step\. Apply/]) {
+      assert.match(text, phrase);
+    }
+    assert.ok(text.includes(HOSTILE[0]) && (await page.locator("img").count()) === 0);
+    await page.close();
+  }
+});
+
+test("no page opens with a flag, and a page about logs names their jobs", async () => {
+  for (const [name, file] of Object.entries(pages)) {
+    const { page } = await open(browser, file);
+    assert.doesNotMatch(await page.locator("header").innerText(), /\s--[a-z]/, name);
+    if (name === "grown") assert.match(await page.locator(".jobs").innerText(), /orders; wait\./);
+    await page.close();
+  }
+});
+
+test("a job's weeks show its time, cost and data, the day of its change, and when growth breaks its deadline", async () => {
+  const { page } = await open(browser, pages.advice);
+  const job = page.locator(".job", { hasText: "orders" });
+  assert.match(await job.innerText(), /changed on 2026-12-08 \(from 16 to 8 m5d\.2xlarge\)\. As measured over 7 runs, that saves/);
+  assert.match(await job.innerText(), /miss its deadline of 20 min from about 2027-01-/);
+  assert.deepEqual(await job.locator(".title").allTextContents(), ["Time of a run", "Cost of a run", "Data read"]);
+  assert.equal(await job.locator(".dot[data-tip]").count(), 3 * 14);
+  assert.equal(await job.locator(".note", { hasText: "changed" }).count(), 3);
+  await page.close();
+});
+
+test("a shortlist has each family's best, a sizing chart and a filter, and a phone shows type beside cost", async () => {
+  const { page } = await open(browser, pages.shortlist, { viewport: PHONE });
+  const types = await figure(page, "The best of each family").locator("td:first-child").allTextContents();
+  assert.ok(types.length > 3 && new Set(types.map((name) => name.split(".")[0])).size === types.length);
+  assert.ok((await figure(page, "Time against nodes").locator(".dot[data-tip]").count()) > 3);
+  const all = figure(page, "Clusters that were predicted");
+  const { x, width } = await all.locator("td:nth-child(2)").first().boundingBox();
+  assert.match(await all.locator("td:nth-child(2)").first().innerText(), /^\$/);
+  assert.ok(x + width < PHONE.width);
+  await all.getByRole("searchbox").fill("C7G emr");
+  const shown = await all.locator("tbody tr:visible td:first-child").allTextContents();
+  assert.ok(shown.length > 0 && shown.every((name) => /^c7g.* on EMR$/.test(name)), shown.join());
+  assert.equal(parseCsv((await exported(all)).text).length, 1 + shown.length);
+  await page.close();
+});
+
+test("jobs have labels of their own, the slowest has a timeline, and nothing estimated passes for measured", async () => {
+  const { page } = await open(browser, pages.grown);
+  const chart = figure(page, "The heaviest Spark applications");
+  const labels = await chart.locator("text[text-anchor=end]").allTextContents();
+  const tips = await chart.locator("[data-tip]").evaluateAll((all) => all.map((it) => it.dataset.tip.split("\n")[0]));
+  assert.deepEqual([labels.length, new Set(labels).size, new Set(tips).size], [10, 10, 10]);
+  assert.deepEqual(await chart.locator(".badge").allTextContents(), ["estimated"]);
+  assert.match((await page.locator("#timeline h3").allTextContents()).join(), /wait \(/);
+  assert.match(await page.locator("#stages").innerText(), /for the job as it ran, with the data and settings that it had/);
+  await page.close();
+});
+
+test("the accuracy page doubts short jobs on one machine", async () => {
+  const { page } = await open(browser, report("accuracy.html", inRepository("results/accuracy")));
+  assert.match(await page.locator(".caveats").innerText(), /on one machine[^]*much of which is start-up/);
+  await page.close();
+});
+
+test("an exported chart keeps the page's assumptions, and all of its title", async () => {
+  const { page } = await open(browser, pages.grown);
+  const { text } = await exported(page.locator("#timeline figure").last());
+  assert.match((await parseSvg(page, text)).words.join(" "), /This assumes that the jobs have 10 times the data/);
+  writeFileSync(join(scratch, "chart.svg"), text);
+  const { page: alone } = await open(browser, join(scratch, "chart.svg"));
+  const overhangs = await alone.evaluate(() => {
+    const { x, y, width } = document.documentElement.viewBox.baseVal;
+    const boxes = [...document.querySelectorAll("text[style]")].map((it) => it.getBBox());
+    return boxes.map((box) => box.x < x || box.y < y || box.x + box.width > x + width);
+  });
+  assert.ok(overhangs.length > 1 && !overhangs.includes(true));
+  await Promise.all([page.close(), alone.close()]);
+});
+
+test("no row mixes units of time, and no number has a misplaced minus", async () => {
+  for (const [name, file] of Object.entries(pages)) {
+    const { page } = await open(browser, file);
+    const units = await page.locator("tbody tr").evaluateAll((rows) =>
+      rows.map((row) => new Set([...row.querySelectorAll("[data-value]")].flatMap((it) => it.textContent.match(/ (ms|s|min|h)$/)?.[1] ?? [])).size),
+    );
+    assert.ok(Math.max(...units) <= 1, name);
+    assert.doesNotMatch(await page.locator("body").textContent(), /\$-\d|-0\.0%/, name);
+    await page.close();
+  }
 });

@@ -4,6 +4,7 @@
 #[path = "../scratch/mod.rs"]
 mod scratch;
 
+mod advice;
 mod own_jobs;
 mod queries;
 mod searching;

@@ -161,3 +161,9 @@ fn settings_that_cannot_apply_are_refused_or_named() {
     scratch.fails(&format!("predict {on_mapreduce} --executor-cores 2"), 2, &["are for Spark"]);
     scratch.fails(&format!("tune {on_mapreduce}"), 2, &["no Spark application"]);
 }
+
+#[test]
+fn executors_must_fit_the_jobs_own_type_of_node_too() {
+    let question = "predict $REPO/tests/fixtures/advice/fixed-executors.log.gz --from m5.2xlarge";
+    Scratch::with(&[]).fails(&format!("{question} --executor-memory 60g"), 2, &["24 GiB"]);
+}

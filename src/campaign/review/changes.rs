@@ -102,9 +102,6 @@ impl Advised {
             self.cluster.monthly_usd = self.cluster.monthly_usd
                 * (first.today.monthly.estimate / monthly(&[billed], runs));
         }
-        let notes = first.today.option.cost.iter().flat_map(|cost| &cost.notes);
-        self.warnings.extend(notes.map(|note| Warning::new(WarningKind::PriceNote, note)));
-
         let is_shared = samples.iter().any(|sample| sample.jobs().len() > 1);
         let alone = if is_shared { each_alone(subject, &samples, brief) } else { BTreeMap::new() };
         let executors = alone.iter().filter_map(|(job, it)| Some((job.clone(), it.0?))).collect();
@@ -112,6 +109,12 @@ impl Advised {
         let (found, has_cured) = self.add_moves(&search, &failures)?;
         let today = Vec::from_iter(samples.iter().map(|sample| sample.today.clone()));
         let forecasts = found.map_or(today, |found| found.forecasts);
+        let costs = [&first.today, &forecasts[0]].into_iter().flat_map(|it| &it.option.cost);
+        self.warnings.extend(
+            costs
+                .flat_map(|cost| &cost.notes)
+                .map(|note| Warning::new(WarningKind::PriceNote, note)),
+        );
         self.add_ending(&search, &forecasts);
         let stakes = match is_shared {
             true => alone.into_iter().filter_map(|(job, it)| Some((job, it.1?))).collect(),
@@ -184,7 +187,9 @@ impl Advised {
             }
             return Ok((resized, false));
         };
-        let factor = found.factor.map(|factor| factor * unfailing / so_far);
+        // At worst, runs go on failing.
+        let high = found.factor.high / so_far;
+        let factor = Interval { high, ..found.factor.map(|factor| factor * unfailing / so_far) };
         let one_run = found.forecasts[0].option.point.cost_usd.unwrap_or_default();
         let pays = self.left() * ((1.0 - factor.estimate) * MONTHS) > one_run;
         // Between the estimate and the top of its interval, it is about four in five that anything is saved.

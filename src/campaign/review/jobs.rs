@@ -7,7 +7,7 @@ use super::changes::Advised;
 use super::samples::Subject;
 use crate::advise::ClusterOption;
 use crate::advise::bill::Monthly;
-use crate::review::{JobReview, Outline, Target, Window, points, shares, trend};
+use crate::review::{Cause, Change, JobReview, Outline, Target, Window, points, shares, trend};
 use crate::trace::RecurringJob;
 use crate::units::{Interval, Usd};
 
@@ -83,10 +83,10 @@ fn add_cluster(
         parts_of(cluster.saving(), &cluster.target),
         parts_of(cluster.safe_saving(), &cluster.safe_target),
     );
-    let largest = cluster
-        .changes
-        .iter()
-        .max_by(|one, other| one.saving.estimate.0.abs().total_cmp(&other.saving.estimate.0.abs()));
+    let weight = |it: &Change| {
+        if matches!(it.cause, Cause::Late { .. }) { f64::INFINITY } else { it.saving.estimate.0 }
+    };
+    let largest = cluster.changes.iter().max_by(|one, other| weight(one).total_cmp(&weight(other)));
     for (key, &share) in &advised.shares {
         let Some(job) = jobs.get_mut(key) else { continue };
         let (cost, saving) = (cluster.monthly_usd * share, cluster.saving() * of_saving[key]);

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::brief::Brief;
 use super::samples::{Replayed, Subject};
 use super::sites;
-use crate::advise::forecast::Forecast;
+use crate::advise::forecast::{Forecast, JobForecast};
 use crate::advise::{Goal, JobTerms, Question, Site, Sizes};
 use crate::catalogue::instance_types::InstanceType;
 use crate::history::settings::spark::ExecutorMemory;
-use crate::predict::{Chances, Estimate, Request};
+use crate::predict::{Estimate, Request};
 use crate::review::{Period, Setup};
 use crate::service;
 use crate::stats::mean;
@@ -24,6 +24,8 @@ const HEARTBEATS: Seconds = Seconds(2.0);
 const SAME_IN_PRACTICE: f64 = 1.05;
 /// How many times its memory a job gets that keeps running out of it.
 const MORE_MEMORY: f64 = 2.0;
+/// Some families have a little less memory than their kin.
+const SAME_MEMORY: f64 = 0.9;
 
 /// One cluster for all the samples.
 pub struct Move {
@@ -59,25 +61,18 @@ impl<'s> Search<'_, 's> {
         self.samples.iter().any(|sample| sample.jobs().len() > 1)
     }
 
-    /// With `is_sure`, a job without a deadline must also keep to today's slow runs, with confidence.
-    fn terms(&self, sample: &Replayed, is_sure: bool) -> Vec<JobTerms> {
-        let of_job = |(job, today): (&Job, Estimate)| {
-            let own = terms(job, today, self.brief, 1.0);
-            let slow = is_sure
-                .then(|| today.at(self.brief.goal.z()).max(own.usual_time.unwrap_or_default()));
-            JobTerms {
-                deadline: own.deadline.or(slow),
-                executors: self.executors.get(&job.recurring()).copied(),
-                ..own
-            }
+    fn terms(&self, sample: &Replayed) -> Vec<JobTerms> {
+        let of_job = |(job, today): (&Job, &JobForecast)| JobTerms {
+            executors: self.executors.get(&job.recurring()).copied(),
+            ..terms(job, today.time, self.brief, 1.0)
         };
-        sample.jobs().iter().zip(sample.today.jobs.iter().map(|it| it.time)).map(of_job).collect()
+        sample.jobs().iter().zip(&sample.today.jobs).map(of_job).collect()
     }
 
     /// Searches for one sample, and keeps the cluster if it suits the others too. If one objects,
     /// the search is made for that one.
-    fn for_all(&self, is_sure: bool, open: impl Fn(&Replayed<'s>) -> Question<'s>) -> Option<Move> {
-        let terms = Vec::from_iter(self.samples.iter().map(|sample| self.terms(sample, is_sure)));
+    fn for_all(&self, open: impl Fn(&Replayed<'s>) -> Question<'s>) -> Option<Move> {
+        let terms = Vec::from_iter(self.samples.iter().map(|sample| self.terms(sample)));
         let mut base = 0;
         for _ in 0..2 {
             let sample = &self.samples[base];
@@ -136,7 +131,7 @@ impl<'s> Search<'_, 's> {
         let had = self.subject.samples.iter().map(|it| it.cluster.nodes).max()?;
         let max_nodes =
             if may_grow { self.brief.goal.max_nodes } else { had.min(self.brief.goal.max_nodes) };
-        self.for_all(false, |sample| Question {
+        self.for_all(|sample| Question {
             sites: vec![sites::own(self.today())],
             goal: Goal { max_nodes, ..sample.question.goal },
             ..sample.question.clone()
@@ -150,10 +145,16 @@ impl<'s> Search<'_, 's> {
         let (own, failed) = (sites::node(Some(self.today()), first.asked), self.failed_families());
         let for_a_vcpu = |it: &InstanceType| it.memory_gib / f64::from(it.vcpus);
         let is_sized_by_service = service::of(self.today()).sizes_processes();
+        let spills =
+            first.jobs().iter().flat_map(Job::tasks).any(|it| it.counters.spilled_memory.0 > 0);
+        // How many times today's memory a vCPU must have.
+        let least = match lacks_heap && is_sized_by_service {
+            true => MORE_MEMORY,
+            false => f64::from(spills),
+        };
         let is_allowed = |site: &&Site| {
             node(site).zip(own.as_ref()).is_none_or(|(it, own)| {
-                let has_memory = !(lacks_heap && is_sized_by_service)
-                    || for_a_vcpu(&it) >= 0.9 * MORE_MEMORY * for_a_vcpu(own);
+                let has_memory = for_a_vcpu(&it) >= SAME_MEMORY * least * for_a_vcpu(own);
                 has_memory && (it.family == own.family || !failed.contains(&it.family))
             })
         };
@@ -161,7 +162,7 @@ impl<'s> Search<'_, 's> {
         let heap =
             Bytes((ExecutorMemory::of(&first.jobs()[0], 0).heap.0 as f64 * MORE_MEMORY) as u64);
         let heap = (lacks_heap && !is_sized_by_service).then_some(heap);
-        self.for_all(true, |sample| {
+        self.for_all(|sample| {
             let mut request: Request = sample.question.request;
             request.spark.executor_memory = request.spark.executor_memory.or(heap);
             let keeps_settings =

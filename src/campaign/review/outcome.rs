@@ -9,6 +9,7 @@ use super::sites;
 use crate::advise::forecast::Forecast;
 use crate::advise::{JobTerms, Question};
 use crate::predict::Request;
+use crate::predict::request::Correction;
 use crate::review::{Outcome, Outline, Period, monthly};
 use crate::sim::engines::spark::Settings;
 use crate::stats::mean;
@@ -40,16 +41,27 @@ pub fn of(subject: &Subject, jobs: &Jobs, brief: &Brief) -> Option<Outcome> {
         Seconds(mean(&Vec::from_iter(runs(period).iter().map(|run| run.time().0))))
     };
 
-    let plain = Brief { changes: Request::default(), ..brief.clone() };
-    let asked = subject.ask_about(sample, jobs, &plain).ok()?;
-    let as_it_was = Replayed::of(&asked, &plain).ok()?;
-    let request = Request { scale_data: growth, ..as_it_was.question.request };
+    let as_logged = Brief { changes: Request::default(), ..brief.clone() };
+    let asked = subject.ask_about(sample, jobs, &as_logged).ok()?;
+    let as_it_was = Replayed::of(&asked, &as_logged).ok()?;
+    let input_tasks = |period| runs(period).last().and_then(|run| run.input_tasks);
+    // A replay would give more data more tasks, where the later runs show that it gave them longer ones.
+    let request = match growth
+        .filter(|_| input_tasks(after).is_some_and(|it| Some(it) == input_tasks(before)))
+    {
+        Some(slowness) => Request {
+            correction: Some(Correction { slowness, doubt: 0.0 }),
+            ..as_it_was.question.request
+        },
+        None => Request { scale_data: growth, ..as_it_was.question.request },
+    };
     let question = Question { request, ..as_it_was.question.clone() };
     let grown = Forecast::of_today(&question, &as_it_was.learning).ok()?;
+    let plain = Forecast::of_today(&as_it_was.question, &as_it_was.learning).ok()?;
     let paid = monthly(&before.batches, subject.rate);
     let like_measured = |usd: Usd| paid * (usd / as_it_was.today.monthly.estimate);
     let all_time = |it: &Forecast| it.jobs.iter().map(|job| job.time.estimate).sum::<Seconds>();
-    let unchanged = like_measured(grown.monthly.estimate);
+    let unchanged = paid * (grown.monthly.estimate / plain.monthly.estimate);
     let predicted =
         with_the_change(&as_it_was, &question, after).map(|it| it.monthly.map(like_measured));
     let start = after.batches[0].batch.start;
@@ -61,7 +73,7 @@ pub fn of(subject: &Subject, jobs: &Jobs, brief: &Brief) -> Option<Outcome> {
         runs_before: runs(before).len(),
         runs_after: runs(after).len(),
         data_growth: growth.unwrap_or(1.0),
-        time_before_s: time(before) * (all_time(&grown) / all_time(&as_it_was.today)),
+        time_before_s: time(before) * (all_time(&grown) / all_time(&plain)),
         time_after_s: time(after),
         measured_saving_usd: unchanged - subject.monthly(),
         predicted_saving: predicted.map(|usd| Interval {

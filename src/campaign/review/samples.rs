@@ -1,16 +1,18 @@
 //! Chooses the few batches of a series that are replayed, and replays them on their own cluster.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Jobs;
 use super::brief::Brief;
 use crate::advise::forecast::Forecast;
 use crate::advise::{Goal, Question, Scope};
 use crate::campaign::asked::Asked;
+use crate::catalogue::logged::workers_of;
 use crate::error::{Error, Result};
+use crate::history::summary::peak_running;
 use crate::predict::{Learning, Request};
 use crate::review::{Billed, Outline, Period, Window, monthly, periods};
-use crate::trace::{Job, RecurringJob};
+use crate::trace::{Attempt, Job, RecurringJob};
 use crate::units::{MONTH, Seconds, Usd};
 
 // Judgements.
@@ -156,11 +158,52 @@ impl<'s> Replayed<'s> {
             )
         };
         let learning = Learning::of(&asked.workload);
-        let today = Forecast::of_today(&question, &learning)?;
+        let mut today = Forecast::of_today(&question, &learning)?;
+        if !question.request.changes_the_jobs() {
+            allow_for_crowding(&mut today, &asked.workload.jobs);
+        }
         Ok(Self { asked, learning, question, today })
     }
 
     pub fn jobs(&self) -> &'s [Job] {
         &self.asked.workload.jobs
     }
+}
+
+/// A replay spreads tasks over all the executors. Where Spark crowded them onto a few, as it does
+/// for data that lies there, today's cluster is as slow as it was measured to be.
+fn allow_for_crowding(today: &mut Forecast, jobs: &[Job]) {
+    let longest = |today: &Forecast| {
+        today.jobs.iter().map(|it| it.time.estimate).fold(Seconds::ZERO, Seconds::max)
+    };
+    let before = longest(today);
+    for (job, forecast) in jobs.iter().zip(&mut today.jobs) {
+        if let Some(measured) =
+            job.duration().filter(|&time| time > forecast.time.estimate && was_crowded(job))
+        {
+            forecast.time = forecast.time.moved_to(measured);
+        }
+    }
+    if let Some(cost) = today.option.cost.as_ref().filter(|_| !today.option.candidate.stays_up) {
+        let factor = (cost.billed + longest(today) - before) / cost.billed;
+        today.monthly = today.monthly.map(|usd| usd * factor);
+    }
+}
+
+/// Whether a host ran clearly more than its share of the heaviest stage's tasks at once.
+fn was_crowded(job: &Job) -> bool {
+    let Some(stage) =
+        job.stages.iter().max_by(|one, other| one.task_time().0.total_cmp(&other.task_time().0))
+    else {
+        return false;
+    };
+    let mut by_host = BTreeMap::<_, Vec<&Attempt>>::new();
+    stage
+        .tasks
+        .iter()
+        .flat_map(|task| &task.attempts)
+        .for_each(|it| by_host.entry(it.host).or_default().push(it));
+    let peak = |attempts: &Vec<&Attempt>| peak_running(attempts.iter().copied(), job) as f64;
+    let even = by_host.values().map(peak).sum::<f64>() / f64::from(workers_of(job).max(1));
+    by_host.values().any(|attempts| peak(attempts) > even.ceil() + 1.0)
 }

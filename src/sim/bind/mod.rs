@@ -3,6 +3,7 @@
 
 mod containers;
 mod node;
+pub use node::offered_memory;
 mod speed;
 mod traffic;
 
@@ -51,7 +52,8 @@ impl Target<'_> {
     /// Whether the nodes' memory is stated, and not only guessed from what a history put on them.
     fn knows_memory(&self, past: Option<&PastCluster>) -> bool {
         let Nodes { platform, is_elsewhere, .. } = self.nodes[0];
-        platform.and_then(|it| node::offered_memory(it, is_elsewhere || past.is_none())).is_some()
+        let is_new = is_elsewhere || past.is_none() || self.spark.resize_executors();
+        platform.and_then(|it| node::offered_memory(it, is_new)).is_some()
     }
 }
 

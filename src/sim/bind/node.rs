@@ -24,7 +24,12 @@ pub fn types(
     for nodes in target.nodes {
         let (platform, is_new) = (nodes.platform, nodes.is_elsewhere || past.is_none());
         let past_memory = past.filter(|it| it.sized).map(|it| Bytes::from_mib(it.capacity as u64));
-        let memory = platform.and_then(|it| offered_memory(it, is_new)).or(past_memory);
+        // Other executors may take all that the jobs' own type of node has, and no more.
+        let for_others = platform
+            .filter(|_| target.spark.resize_executors())
+            .and_then(|it| offered_memory(it, true));
+        let memory =
+            platform.and_then(|it| offered_memory(it, is_new)).or(past_memory.max(for_others));
         let mut capacity = Resources {
             memory: memory.unwrap_or(UNKNOWN_MEMORY).0.max(1),
             vcores: platform

@@ -3,7 +3,7 @@
     python3 scripts/derive_machines.py DIRECTORY
 
 DIRECTORY holds pricing.yml, series/*.sql, azure-catalog.json, azure/*.json,
-karpenter-prices.go and ec2-types.json, whose sources docs/machines.md names.
+karpenter-prices.go and ec2-types.json, whose sources docs/reference/machines.md names.
 It needs PyYAML.
 """
 

@@ -3,7 +3,7 @@
     python3 scripts/derive_speeds.py DIRECTORY
 
 DIRECTORY holds ec2-scores.csv, scout.csv and graviton-tpcds.csv, whose sources
-docs/shortlist.md names. It needs NumPy and SciPy.
+docs/methods/shortlist.md names. It needs NumPy and SciPy.
 """
 
 import argparse

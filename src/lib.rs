@@ -1,7 +1,7 @@
 //! Predicts the time, size and cost of Hadoop and Spark clusters from benchmarks of small ones.
 //!
 //! The stable interface is the command line and its JSON, so [`main`] is the only public item.
-//! `docs/architecture.md` describes the modules; each imports only from those listed before it.
+//! `docs/contributing/architecture.md` describes the modules; each imports only from those listed before it.
 
 mod error;
 

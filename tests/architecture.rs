@@ -1,4 +1,4 @@
-//! Keeps `docs/architecture.md` true.
+//! Keeps `docs/contributing/architecture.md` true.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -146,7 +146,7 @@ fn circles(sources: &Sources) -> Vec<String> {
 fn modules_import_only_from_those_listed_above_them() {
     let row = Regex::new(r"(?m)^\| `(\w+)` \|").unwrap();
     let import = Regex::new(r"crate::\{([^;]*)\};|crate::(\w+)").unwrap();
-    let rows = row.captures_iter(include_str!("../docs/architecture.md"));
+    let rows = row.captures_iter(include_str!("../docs/contributing/architecture.md"));
     let order: Vec<&str> = rows.map(|row| row.get(1).unwrap().as_str()).collect();
     let rank = |module: &str| order.iter().position(|listed| *listed == module);
     let mut faults = Vec::new();

@@ -1,4 +1,4 @@
-# A chain of MapReduce jobs, for `bakeoff lqn simulate`. docs/lqn.md lists every key.
+# A chain of MapReduce jobs, for `bakeoff lqn simulate`. docs/reference/lqn.md lists every key.
 # The times are examples; `bakeoff lqn calibrate` takes real ones from job histories.
 version: 1
 name: example

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schema/bakeoff.json
-# A bake-off, for `bakeoff choose`. docs/choosing.md lists every key. Paths are relative to this file.
+# A bake-off, for `bakeoff choose`. docs/reference/choosing.md lists every key. Paths are relative to this file.
 version: 1
 
 # The platform that your jobs run on now: a cluster spec, or a run of one.

@@ -1,4 +1,4 @@
-# An EMR cluster. docs/aws.md walks through a first run, and docs/specs.md lists every key.
+# An EMR cluster. docs/reference/aws.md walks through a first run, and docs/reference/specs.md lists every key.
 version: 1
 provider: emr
 workers: 5

@@ -1,4 +1,4 @@
-# Real HDFS and YARN on this machine. docs/specs.md lists every key.
+# Real HDFS and YARN on this machine. docs/reference/specs.md lists every key.
 version: 1
 provider: local
 workers: 1

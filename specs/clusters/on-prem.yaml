@@ -1,4 +1,4 @@
-# Servers of your own. docs/on-prem.md walks through a run, and docs/specs.md lists every key.
+# Servers of your own. docs/reference/on-prem.md walks through a run, and docs/reference/specs.md lists every key.
 version: 1
 provider: ssh
 workers: 10

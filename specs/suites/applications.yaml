@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schema/suite.json
-# The twelve standard applications, each with about as much work. docs/applications.md has them.
+# The twelve standard applications, each with about as much work. docs/reference/applications.md has them.
 version: 1
 name: applications
 slow_start: 1

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schema/suite.json
-# The movie recommender at two sizes to calibrate on, and two to judge by (docs/lqn.md).
+# The movie recommender at two sizes to calibrate on, and two to judge by (docs/reference/lqn.md).
 version: 1
 name: recommender
 slow_start: 1

@@ -1,4 +1,4 @@
-//! `check` on simulated nights, where the truth is known. `docs/nightly.md` has the full table.
+//! `check` on simulated nights, where the truth is known. `docs/methods/nightly.md` has the full table.
 
 use rand::Rng;
 use rand_distr::StandardNormal;

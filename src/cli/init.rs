@@ -145,5 +145,5 @@ fn from_terraform(source: &Path, provider: &str) -> Result<String> {
 fn written(heading: &str, spec: &ClusterSpec) -> Result<String> {
     let keys = yaml::to_text(spec)?.replacen("name: ''\n", "", 1);
     ClusterSpec::parse(&keys)?;
-    Ok(format!("# {heading}\n# docs/specs.md lists every key.\n{keys}"))
+    Ok(format!("# {heading}\n# docs/reference/specs.md lists every key.\n{keys}"))
 }

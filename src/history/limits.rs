@@ -1,4 +1,4 @@
-//! The most that a history may hold. `docs/limits.md` states the same numbers.
+//! The most that a history may hold. `docs/reference/limits.md` states the same numbers.
 
 use crate::units::Bytes;
 

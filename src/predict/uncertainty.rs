@@ -18,9 +18,9 @@ use crate::units::{Interval, Seconds};
 /// The standard normal's 95th percentile, for an interval that holds 90%.
 pub const Z_90: f64 = 1.644_853_626_951_472_2;
 
-/// The simulator's own error on real jobs and the clusters that they ran on (`docs/accuracy.md`).
+/// The simulator's own error on real jobs and the clusters that they ran on (`docs/methods/accuracy.md`).
 const SIMULATOR: f64 = 0.03;
-// The rest are judgements, which `docs/predicting.md` lists as such.
+// The rest are judgements, which `docs/methods/predicting.md` lists as such.
 const ANOTHER_DAY: f64 = 0.03;
 /// Each of these is for every factor of e between what was observed and what is asked.
 const PER_NODES: f64 = 0.04;

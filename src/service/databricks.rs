@@ -17,7 +17,7 @@ const VISIBLE_PART: f64 = 0.97;
 const KEPT_BACK_MIB: f64 = 4800.0;
 const HEAP_PART: f64 = 0.8;
 
-// All of these are assumed. `docs/services.md` lists them.
+// All of these are assumed. `docs/reference/services.md` lists them.
 const STARTUP: Seconds = Seconds(300.0);
 const SHORTEST_WAIT: Seconds = Seconds(600.0);
 const CONTAINER_VOLUME: Bytes = Bytes::from_mib(150 << 10);

@@ -138,7 +138,7 @@ fn executor_start(job: &Job) -> Seconds {
     time.unwrap_or_default().max(Seconds::ZERO)
 }
 
-/// The column of a profile that holds each part of a task, as `docs/comparing.md` lists them.
+/// The column of a profile that holds each part of a task, as `docs/methods/comparing.md` lists them.
 /// Deserialising is the task's overhead, and Python's time is stored with the CPU's.
 const COLUMNS: [(SparkPart, Phase); 6] = [
     (SparkPart::Cpu, Phase::Map),

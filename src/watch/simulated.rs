@@ -127,7 +127,7 @@ fn with_data_that_varies_by_half_false_alarms_are_rare_and_slowdowns_are_found()
 }
 
 #[test]
-#[ignore = "prints the table in docs/watching.md"]
+#[ignore = "prints the table in docs/methods/watching.md"]
 fn alarms_by_baseline_and_noise() {
     for baseline in [5, 20, 60] {
         for noise in [0.02, 0.04, 0.08] {
@@ -315,7 +315,7 @@ fn a_job_is_missing_only_on_a_day_and_after_an_hour_at_which_it_runs() {
 }
 
 #[test]
-#[ignore = "prints the second table in docs/watching.md"]
+#[ignore = "prints the second table in docs/methods/watching.md"]
 fn alarms_by_the_age_of_a_slowdown() {
     for runs in [1, 2, 8, 30, 100] {
         let changed = Night { slowdowns: [1.25; 3], ..USUAL };

@@ -196,7 +196,7 @@ fn the_manual_has_the_errors_of_a_model_that_predicts_the_other_suite() {
         let figures = ["mean_error", "without_operators", "one_factor", "coverage"]
             .map(|key| format!("{:.1}%", figure(key)));
         let row = format!("| {} | {} |", suite["predicted"].as_str().unwrap(), figures.join(" | "));
-        assert!(include_str!("../../docs/accuracy.md").contains(&row), "{row}");
+        assert!(include_str!("../../docs/methods/accuracy.md").contains(&row), "{row}");
         assert!(figure("mean_error") < figure("without_operators").min(figure("one_factor")));
     }
 }

@@ -133,7 +133,7 @@ fn the_figures_are_worked_out_from_the_stored_histories() {
             |it: &Value| (number(&it["estimate_s"]) / number(&it["measured_s"]) - 1.0).abs();
         assert_near(&pair["jobs"]["mean"], cases.iter().map(error).sum::<f64>() / 12.0, 1e-9);
         assert!(cases.iter().all(|it| it["measured_runs_s"].as_array().unwrap().len() >= 5));
-        // Holds the model to what `docs/accuracy.md` reports.
+        // Holds the model to what `docs/methods/accuracy.md` reports.
         let most = if pair["target"] == "fast" { 0.08 } else { 0.1 };
         assert!(number(&pair["jobs"]["mean"]) < most, "{}", pair["jobs"]);
         let beyond_noise = number(&pair["jobs"]["mean"]) - number(&pair["noise_floor"]["mean"]);

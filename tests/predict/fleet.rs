@@ -129,7 +129,7 @@ fn an_impossible_fleet_or_rate_is_refused_with_its_key_and_the_reason() {
     }
 }
 
-/// `scripts/record_disturbed.py` made these runs. `--nocapture` prints the rows of docs/accuracy.md.
+/// `scripts/record_disturbed.py` made these runs. `--nocapture` prints the rows of docs/methods/accuracy.md.
 #[test]
 fn real_runs_with_workers_killed_and_added_are_predicted_from_an_undisturbed_one() {
     let (scratch, mut errors) = (Scratch::with(&[]), Vec::new());

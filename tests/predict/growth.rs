@@ -21,7 +21,7 @@ fn the_recorded_jobs_are_predicted_far_better_than_by_proportion() {
         assert!(number(&summary["median_error"]) < most, "{summary}");
         assert!(number(&summary["baseline_median_error"]) > 0.5, "{summary}");
         let row = format!("| 5 | {:.1}% |", 100.0 * number(&summary["median_error"]));
-        assert!(include_str!("../../docs/accuracy.md").contains(&row), "{row}");
+        assert!(include_str!("../../docs/methods/accuracy.md").contains(&row), "{row}");
     }
 }
 

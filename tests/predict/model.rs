@@ -58,7 +58,7 @@ fn slopes_on_spark_say_that_their_error_is_unmeasured() {
     }
 }
 
-/// Holds the simulator to what `docs/accuracy.md` reports.
+/// Holds the simulator to what `docs/methods/accuracy.md` reports.
 #[test]
 fn real_suites_through_their_own_models_take_what_their_targets_took() {
     let scratch = Scratch::with(&[]);

@@ -42,7 +42,7 @@ fn a_bad_table_is_refused_with_its_line() {
     scratch.fails("validate .", 2, &["--replay"]);
 }
 
-/// Holds the simulator to what `docs/accuracy.md` reports.
+/// Holds the simulator to what `docs/methods/accuracy.md` reports.
 #[test]
 fn real_jobs_are_predicted_as_well_as_documented() {
     if !has_traces() {

@@ -1,4 +1,4 @@
-//! The first screen of the page is true, for each kind of input that `docs/report.md` lists.
+//! The first screen of the page is true, for each kind of input that `docs/reference/report.md` lists.
 
 use std::fs;
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::number;
 use crate::scratch::Scratch;
 
-const MANUAL: &str = include_str!("../../docs/accuracy.md");
+const MANUAL: &str = include_str!("../../docs/methods/accuracy.md");
 
 fn validated(table: &str) -> Option<Value> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/run-times").join(table);

@@ -66,7 +66,7 @@ impl Deck {
 fn unusable(text: &str, cause: &str) -> Error {
     let shown: String = text.chars().take(80).collect();
     Error::input(format!("in the expression `{shown}`: {cause}"))
-        .remedy("correct it; docs/lqn.md lists what an expression may hold")
+        .remedy("correct it; docs/reference/lqn.md lists what an expression may hold")
 }
 
 impl Expression {

@@ -72,7 +72,7 @@ pub fn unsupported(element: &Element, what: &str) -> Error {
     let name = element.attribute("name").map(|name| format!(" `{name}`")).unwrap_or_default();
     element
         .error(format!("{}{name}: {what} is not supported", element.name))
-        .remedy("docs/lqn.md lists what is")
+        .remedy("docs/reference/lqn.md lists what is")
 }
 
 /// Refuses any other attribute or child. Earlier results, and requests for them, change nothing.

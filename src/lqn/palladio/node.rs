@@ -91,7 +91,7 @@ impl<'a> Node<'a> {
     pub fn unsupported(self) -> Error {
         let name = self.element.attribute("entityName").map(|name| format!(" `{name}`"));
         self.error(format!("{}{} is not supported", self.kind(), name.unwrap_or_default()))
-            .remedy("docs/lqn.md lists what is")
+            .remedy("docs/reference/lqn.md lists what is")
     }
 
     fn children(self) -> impl Iterator<Item = Self> {

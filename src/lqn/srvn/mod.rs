@@ -45,7 +45,7 @@ pub fn parse(text: &str, name: &str) -> Result<Element> {
     if tokens.accept("U") {
         return Err(tokens
             .error("groups with shares of a processor are not supported")
-            .remedy("docs/lqn.md lists what is"));
+            .remedy("docs/reference/lqn.md lists what is"));
     }
     let (mut tasks, mut entries, mut homes) = (Named::new(), Named::new(), Vec::new());
     section(tokens, "T", |tokens| {

@@ -101,6 +101,6 @@ impl<'a> Tokens<'a> {
 
     pub fn unexpected(&self, found: &str, expected: &str) -> Error {
         self.error(format!("it has `{found}` where {expected} belongs"))
-            .remedy("check this line and the one before it; docs/lqn.md lists what is supported")
+            .remedy("check this line and the one before it; docs/reference/lqn.md lists what is supported")
     }
 }

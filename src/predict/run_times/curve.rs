@@ -15,7 +15,7 @@ const STEP_SPREAD: f64 = 0.4;
 /// From a bend that is rounder than Amdahl's law, to a corner.
 const SHARPNESS: (f64, f64) = (-0.7, 3.0);
 
-// These were chosen on the Scout and C3O runs, which `docs/accuracy.md` names.
+// These were chosen on the Scout and C3O runs, which `docs/methods/accuracy.md` names.
 /// The part of a job's time that no nodes shorten is about this logarithm of seconds, at an input of
 /// 10 GB. So the longer a run is, the further it is from its knee.
 const UNDIVIDED: Varying = Varying { usual: 5.94, spread: 0.7 };

@@ -7,7 +7,7 @@ use crate::service::rules::{AdaptiveDefaults, Billing, Service};
 use crate::trace::{Cloud, Hardware, Job, Platform, ServiceKind, Sharing};
 use crate::units::{HOURS_A_MONTH, Usd};
 
-/// For an hour in us-east-1. `docs/bill.md` gives their date.
+/// For an hour in us-east-1. `docs/methods/bill.md` gives their date.
 const FOR_A_VCPU: Usd = Usd(0.010_12);
 const FOR_A_GB: Usd = Usd(0.001_111_25);
 

@@ -3,7 +3,7 @@
 use crate::units::Usd;
 
 pub const TITLE: &str = "EMR Serverless";
-/// For an hour on x86 in us-east-1. `docs/bill.md` gives their date.
+/// For an hour on x86 in us-east-1. `docs/methods/bill.md` gives their date.
 const FOR_A_VCPU: Usd = Usd(0.052_624);
 const FOR_A_GB: Usd = Usd(0.005_778_5);
 

@@ -1,5 +1,5 @@
 //! Adds nodes while containers wait for room, and gives up those that idle, as EMR's managed
-//! scaling does. `docs/fleets.md` says which rules AWS documents, and which are assumed.
+//! scaling does. `docs/methods/fleets.md` says which rules AWS documents, and which are assumed.
 
 use super::membership::{Change, Presence};
 use super::{Kernel, Shape, Simulation};

@@ -9,7 +9,7 @@ use crate::sim::slowdown;
 use crate::trace::{Engine, Platform, Stage, Task, TaskKind};
 use crate::units::Seconds;
 
-// All but `MOST_SAMPLES` are judgements, and `docs/accuracy.md` says which data were in view.
+// All but `MOST_SAMPLES` are judgements, and `docs/methods/accuracy.md` says which data were in view.
 /// What a core's second hardware thread adds to its throughput; vendors claim up to 30%.
 const SECOND_THREAD: f64 = 0.25;
 /// Tasks of one wave suffer together, so a stage holds no more independent samples than this.

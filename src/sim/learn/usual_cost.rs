@@ -4,7 +4,7 @@ use crate::trace::OperatorKind::{Cached, Limit, Listing, Python, Scan};
 use crate::trace::{Counters, SparkStage};
 use crate::units::Seconds;
 
-// All were chosen on the logs that `docs/accuracy.md` names under more data.
+// All were chosen on the logs that `docs/methods/accuracy.md` names under more data.
 /// To read a row, and again in each operator that it reaches.
 const SQL_ROW: Seconds = Seconds(0.2e-6);
 const OBJECT_ROW: Seconds = Seconds(0.5e-6);

@@ -44,7 +44,7 @@ use crate::units::Seconds;
 const SAME_ROUND: Seconds = Seconds(0.1);
 /// A core's first tasks, up to about this many, take longer to launch than its later ones. A judgement.
 const WARMING_TASKS: usize = 10;
-/// The median of 3,000 nearly empty tasks in a real run, which `docs/partitions.md` names.
+/// The median of 3,000 nearly empty tasks in a real run, which `docs/methods/partitions.md` names.
 const USUAL_WARM_OVERHEAD: Seconds = Seconds(0.025);
 
 #[derive(Clone, Debug)]

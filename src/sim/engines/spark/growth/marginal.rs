@@ -9,7 +9,7 @@ use crate::sim::StagePlan;
 use crate::sim::engines::spark::packer::sizes;
 use crate::sim::learn::{LearntStage, usual_cost};
 
-// All were chosen on the logs that `docs/accuracy.md` names under more data.
+// All were chosen on the logs that `docs/methods/accuracy.md` names under more data.
 /// A cold task warms up for this many times as long as its launch took,
 const WARM_UP_FOR_A_LAUNCH: f64 = 7.0;
 /// or this many if an earlier stage ran the same code,

@@ -21,7 +21,7 @@ pub(super) struct Suppositions {
     recomputing: f64,
 }
 
-/// The two costs were chosen on real runs with a fast local disk; `docs/accuracy.md` has them.
+/// The two costs were chosen on real runs with a fast local disk; `docs/methods/accuracy.md` has them.
 pub(super) const LIKELY: Suppositions = Suppositions {
     needs_most: false,
     cache_margin: 1.0,

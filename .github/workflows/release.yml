@@ -19,6 +19,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+      - if: github.ref_type == 'tag'
+        run: scripts/check-tag "$GITHUB_REF_NAME"
       - run: rustup update stable --no-self-update
       - run: scripts/release
       - uses: actions/upload-artifact@v4

@@ -58,7 +58,7 @@ need_test_tools() {
     rustup component add clippy rustfmt >&2
   fi
   local tools="${XDG_CACHE_HOME:-$HOME/.cache}/bakeoff/test-tools"
-  PATH="$tools/bin:$PATH:$tools/opentofu/bin"
+  PATH="$tools/bin:$PATH"
   local packages=(awscli databricks-sdk 'moto[awslambda,events,s3]~=5.2' check-jsonschema flask flask-cors mypy pytest ruff scipy-stubs types-PyYAML 'types-boto3[ec2,emr]')
   if [[ $(cat "$tools/packages" 2>/dev/null) != "${packages[*]}" ]]; then
     need_python
@@ -67,6 +67,11 @@ need_test_tools() {
     "$tools/bin/pip" install --quiet "${packages[@]}" >&2
     echo "${packages[*]}" >"$tools/packages"
   fi
+}
+
+need_opentofu() {
+  local tools="${XDG_CACHE_HOME:-$HOME/.cache}/bakeoff/test-tools"
+  PATH="$PATH:$tools/opentofu/bin"
   if ! has tofu && has micromamba; then
     say "Installing OpenTofu and its providers (1.4 GB) into $tools."
     micromamba create --yes --quiet --prefix "$tools/opentofu" --channel conda-forge \
@@ -74,6 +79,17 @@ need_test_tools() {
   elif ! has tofu; then
     say "The test of terraform/ is skipped until OpenTofu or micromamba is installed."
   fi
+}
+
+# The long tests get their JDKs with it. Debian 12 and Ubuntu 24.04 have no package of it.
+need_micromamba() {
+  if has micromamba; then
+    return
+  elif has apt-get && ! apt-cache show micromamba >/dev/null 2>&1; then
+    say "Please install micromamba (https://mamba.readthedocs.io), and run this again."
+    exit 1
+  fi
+  install_package micromamba micromamba
 }
 
 need_browser_tools() {

@@ -38,7 +38,12 @@ fn a_clear_change_that_is_too_small_to_matter_passes() {
 
 #[test]
 fn a_phase_that_took_no_time_before_can_regress() {
-    judge(&nights(10, |_| USUAL.with("merge", 0.0)), USUAL, "", 3);
+    let check = judge(&nights(10, |_| USUAL.with("merge", 0.0)), USUAL, "", 3);
+    let merge = &check["phases"]["merge"];
+    assert_eq!(merge["verdict"], "regression");
+    near(&merge["usual_s"], 0.0, 0.0);
+    // Eight maps in each benchmark, whose merges take 1, 2, 3 and 4 times 3.2 s.
+    near(&merge["tonight_s"], 8.0 * 10.0 * 3.2, 20.0);
 }
 
 #[test]

@@ -71,7 +71,10 @@ fn real_runs_are_grouped_by_platform_and_other_suites_are_refused() {
     let comparison = scratch.json("compare $REPO/results/demo --baseline old");
     let new = &comparison["platforms"][0];
     assert_eq!((&new["platform"], new["runs"].as_array().unwrap().len()), (&json!("new"), 5));
-    assert!(new["phases"]["spill"]["high"].as_f64() < Some(1.0));
+    // The column `spill_ms` adds up to 21,048 in the new profiles, and to 49,747 in the old.
+    let spill = &new["phases"]["spill"];
+    near(&spill["ratio"], 21_048.0 / 49_747.0, 0.001);
+    assert!(spill["high"].as_f64().unwrap() < 1.0, "{spill}");
     let alike = scratch.json("compare $REPO/results/demo/2/new $REPO/results/demo/4/new");
     assert_eq!(alike["platforms"].as_array().unwrap().len(), 2);
     scratch.fails("compare $REPO/results/demo/1/old other.csv", 2, &["other.csv", "another suite"]);

@@ -175,7 +175,9 @@ fn check_names_the_queries_that_regressed_until_that_is_accepted() {
         (&json!("q9"), &json!("pass"))
     );
     near(&found["queries"][0]["change"], 0.4, 0.15);
-    assert!(scratch.text("out.xml").contains("q9"));
+    let xml = scratch.text("out.xml");
+    let outcome = xml.split("name=\"q9\">").nth(1).unwrap().trim_start();
+    assert!(outcome.starts_with("<failure"), "{xml}");
     let accept = found["accept"].as_str().unwrap();
     scratch.ends(&format!("check nights/13 --baseline nights --accept {accept}"), 0);
 

@@ -82,6 +82,10 @@ fn serverless_and_eks_charge_for_what_executors_and_the_driver_request() {
     let driver = 3601.0 / 3600.0;
     let (vcpus, gib) = (8.0 + driver, 16.0 + 2.0 * driver);
     assert_cents(&serverless["monthly_usd"], 30.0 * (vcpus * 0.052_624 + gib * 0.005_778_5));
+    // EKS has two workers with their EBS, and a control plane in place of a master.
+    let workers = 2.0 * (0.192 + 6.4 / 730.0) * (420.0 + 3601.0) / 3600.0;
+    let fee = vcpus * 0.010_12 + (16.0 + 1408.0 / 1024.0 * driver) * 0.001_111_25;
+    assert_cents(&eks["monthly_usd"], 30.0 * (workers + fee) + 730.0 * 0.10);
     assert_eq!(
         (&serverless["speed_assumed_from"], &eks["service"]),
         (&json!("today"), &json!("EMR on EKS"))
@@ -145,17 +149,19 @@ fn the_savings_parts_add_up_and_its_interval_holds_it() {
 
 #[test]
 fn spot_is_recommended_if_it_is_allowed_or_its_rates_are_stated_unless_it_is_lost_too_often() {
-    let spot_nodes = |terms: &str, flags: &str| {
+    let spot_share = |terms: &str, flags: &str| {
         let scratch = desk(&[1500; 48], &format!("{M5}\nworkers: 20\nspot: {{{terms}}}"));
-        number(
-            &scratch.json(&format!("{SIZE} --replays 8 --max-nodes 30 {flags}"))["recommended_cluster"]
-                ["spot_nodes"],
-        )
+        let answer = scratch.json(&format!("{SIZE} --replays 8 --max-nodes 30 {flags}"));
+        let new = &answer["recommended_cluster"];
+        number(&new["spot_nodes"]) / number(&new["nodes"])
     };
-    assert!(spot_nodes("", "--max-spot 50%") > 0.0);
-    assert!(spot_nodes("discount: 60%, interruptions_per_hour: 5%", "--always-on") > 0.0);
-    assert_eq!(spot_nodes("discount: 60%", "--always-on"), 0.0);
-    assert_eq!(spot_nodes("discount: 5%, interruptions_per_hour: 100%", "--always-on"), 0.0);
+    // Where they pay, they take as much as is allowed, which is three quarters unless it is given.
+    let allowed = spot_share("", "--max-spot 50%");
+    assert!((0.45..=0.5).contains(&allowed), "{allowed}");
+    let stated = spot_share("discount: 60%, interruptions_per_hour: 5%", "--always-on");
+    assert!((0.7..=0.75).contains(&stated), "{stated}");
+    assert_eq!(spot_share("discount: 60%", "--always-on"), 0.0);
+    assert_eq!(spot_share("discount: 5%, interruptions_per_hour: 100%", "--always-on"), 0.0);
 }
 
 #[test]

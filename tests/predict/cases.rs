@@ -41,7 +41,9 @@ fn a_cancelled_job_does_not_drop_its_application_from_the_night() {
 fn an_earlier_attempt_counts_as_lost_time() {
     let jobs = Scratch::with(&[]).json(&format!("inspect {CASES}/two-attempts"))["jobs"].take();
     assert_eq!(jobs.as_array().unwrap().len(), 1);
-    assert!(number(&jobs[0]["earlier_attempts_s"]) > 0.0, "{jobs}");
+    // The first attempt ran from 0 to 158 s, and the second from 170 to 223 s.
+    assert_near(&jobs[0]["earlier_attempts_s"], 158.0, 0.0);
+    assert_near(&jobs[0]["duration_s"], 53.0, 0.0);
 }
 
 #[test]

@@ -87,10 +87,21 @@ fn size_refuses_what_would_run_out_of_memory() {
     scratch.fails(&kept, 3, &[]);
     assert!(printed(&scratch, &kept).contains("run out of memory"));
     let best = scratch.json(&format!("size {question}"))["options"][0].take();
-    assert!(
-        best["nodes"] == 1 && best["conf"]["spark.sql.shuffle.partitions"].is_string(),
-        "{best}"
-    );
+    assert_eq!(best["nodes"], 1);
+    // One node is enough with its settings, and only with them.
+    let mut flags = String::new();
+    for (setting, value) in best["conf"].as_object().unwrap() {
+        let value = value.as_str().unwrap();
+        flags += &match setting.as_str() {
+            "spark.executor.instances" => format!(" --executors {value}"),
+            _ => format!(" --conf {setting}={value}"),
+        };
+    }
+    let fails_with = |flags: &str| {
+        let prediction = scratch.json(&format!("predict app.log --scale-data 16 --nodes 1{flags}"));
+        warns(&prediction, "likely_out_of_memory")
+    };
+    assert!(fails_with("") && !fails_with(&flags), "{best}");
 }
 
 #[test]

@@ -52,7 +52,9 @@ fn a_regression_names_its_stage_and_its_settings_in_every_file() {
             && text("j.xml").contains("spark.sql.shuffle.partitions was not set, and is now 16")
     );
     assert!(text("m.md").contains("| etl | regression |"), "{}", text("m.md"));
-    assert!(text("b.json").contains("\"etl\""));
+    // Two waves of 50 s, two of 170 s, and 3 s outside the stages, in nanoseconds.
+    let bencher: Value = serde_json::from_str(&text("b.json")).unwrap();
+    assert_eq!(bencher["etl"]["latency"]["value"].as_f64(), Some(443e9));
 }
 
 #[test]

@@ -150,14 +150,22 @@ fn more_copies_take_longer_to_write() {
 fn several_days_are_several_runs_in_every_command() {
     let on = "@two-nights --from m5.xlarge";
     let predicted = answer(&format!("predict {on}"));
-    assert!(predicted["runs"] == 2 && time(&predicted["makespan"]) < 300.0, "{predicted}");
-    for command in ["shortlist --types m5.xlarge", "size", "size --runs-a-month 60"] {
-        let best = answer(&format!("{command} {on} --deadline 1h"))["options"][0].take();
-        assert!(time(&best) < 3600.0 && number(&best["cost_usd"]) < 1.0, "{command}: {best}");
+    let (shorter, longer) = (261.8, 283.5);
+    assert_eq!(predicted["runs"], 2);
+    assert!((time(&predicted["makespan"]) / longer - 1.0).abs() < 0.01, "{predicted}");
+    for command in ["shortlist --types m5.xlarge", "size", "size --runs-a-month 60", "tune"] {
+        let found = answer(&format!("{command} {on} --deadline 1h"));
+        let best = match command {
+            "tune" => &found["applications"][0]["tuned"],
+            _ => &found["options"][0],
+        };
+        // The nights ran on four nodes. The time is the longer night's, and the cost a mean night's.
+        let nodes = number(&best["nodes"]);
+        assert!((time(best) / (longer * 4.0 / nodes) - 1.0).abs() < 0.05, "{command}: {best}");
+        let billed = 420.0 + time(best) * (shorter + longer) / (2.0 * longer);
+        let by_hand = (nodes + 1.0) * (0.24 + 6.4 / 730.0) * billed / 3600.0;
+        assert!((number(&best["cost_usd"]) / by_hand - 1.0).abs() < 0.005, "{command}: {best}");
     }
-    assert!(
-        time(&answer(&format!("tune {on} --deadline 1h"))["applications"][0]["tuned"]) < 3600.0
-    );
 }
 
 #[test]
@@ -254,9 +262,11 @@ fn a_failed_job_is_not_sized_on_its_partial_work() {
 fn a_trial_that_would_save_cents_is_not_suggested() {
     let question = "shortlist @../photon.log.gz --deadline 20min --types m7g.2xlarge,m8g.2xlarge";
     assert_eq!(answer(question)["next_trial"], Value::Null);
-    assert!(
-        answer(&format!("{question} --runs-a-month 2000 --max-spot 0"))["next_trial"].is_object()
-    );
+    let trial =
+        answer(&format!("{question} --runs-a-month 2000 --max-spot 0"))["next_trial"].take();
+    // It saves cents on a run, which pay for it only when the runs are many.
+    let saving = number(&trial["expected_saving_usd"]);
+    assert!(saving < 0.05 && 2000.0 * saving > number(&trial["cost_usd"]) + 3.0, "{trial}");
 }
 
 #[test]
@@ -292,7 +302,7 @@ fn inspect_shows_a_node_only_where_the_log_states_one() {
 }
 
 #[test]
-fn a_lower_price_does_not_raise_the_bill() {
+fn a_lower_price_lowers_the_bill_by_the_hours_that_are_paid_for() {
     let scratch = Scratch::with(&[]);
     let bill = |price: f64| {
         let prices = format!(
@@ -300,7 +310,11 @@ fn a_lower_price_does_not_raise_the_bill() {
         );
         fs::write(scratch.path("prices.csv"), prices).unwrap();
         let question = "shortlist @etl.log.gz --today @four-m5.yaml --deadline 1700s --prices prices.csv --types m8g.8xlarge,m8g.4xlarge,c7g.2xlarge";
-        number(&asked(&scratch, question)["recommended_cluster"]["monthly_usd"])
+        asked(&scratch, question)["recommended_cluster"].take()
     };
-    assert!(bill(0.85 * 1.436) <= bill(1.436));
+    let (usual, lower) = (bill(1.436), bill(0.85 * 1.436));
+    // Thirty runs, each with seven minutes of start-up.
+    let hours = 30.0 * number(&usual["nodes"]) * (420.0 + time(&usual)) / 3600.0;
+    let saved = number(&usual["monthly_usd"]) - number(&lower["monthly_usd"]);
+    assert!((saved - 0.15 * 1.436 * hours).abs() < 0.005, "{usual} {lower}");
 }

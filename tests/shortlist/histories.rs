@@ -45,14 +45,25 @@ fn predict_size_and_tune_take_a_type_and_agree_with_the_shortlist() {
     let scratch = with(&log(10));
     let on = "app.log --from m5.xlarge --cluster M7G.xlarge";
     let prediction = scratch.json(&format!("predict {on}"));
-    let listed = time(option(&shortlist(&scratch, ""), "m7g.xlarge", 2));
-    assert!((time(&prediction["makespan"]) / listed - 1.0).abs() < 0.01);
+    let found = shortlist(&scratch, "");
+    let listed = option(&found, "m7g.xlarge", 2);
+    assert_eq!(prediction["makespan"]["estimate_s"], listed["estimate_s"]);
+    assert_eq!(prediction["cost"]["total_usd"], listed["cost_usd"]);
     assert!(warns(&prediction, "no_model") && warns(&prediction, "other_architecture"));
-    assert!(
-        number(&scratch.json(&format!("size {on} --deadline 3min"))["options"][0]["cost_usd"])
-            > 0.0
-    );
-    assert!(scratch.json(&format!("tune {on}"))["applications"][0].is_object());
+
+    let figures = |it: &Value| {
+        ["nodes", "estimate_s", "low_s", "high_s", "cost_usd"].map(|key| number(&it[key]))
+    };
+    let question = "shortlist app.log --from m5.xlarge --types m7g.xlarge --deadline 3min";
+    let best = scratch.json(question)["options"][0].take();
+    let sized = scratch.json(&format!("size {on} --deadline 3min"))["options"][0].take();
+    let tuned = scratch.json(&format!("tune {on} --deadline 3min"))["applications"][0].take();
+    assert_eq!([figures(&sized), figures(&tuned["tuned"])], [figures(&best); 2]);
+    // Four workers and an m5.xlarge as the master, each with a fee of a quarter and 64 GiB of EBS.
+    let hourly = 1.25 * (4.0 * 0.1632 + 0.192) + 5.0 * 6.4 / 730.0;
+    let by_hand = hourly * (420.0 + time(&best)) / 3600.0;
+    assert!((number(&best["cost_usd"]) - by_hand).abs() < 1e-6, "{best}");
+
     scratch.json("import app.log --cluster m5.xlarge -o kept.jsonl");
     assert_eq!(
         scratch.json("predict kept.jsonl --cluster m7g.xlarge")["makespan"],

@@ -8,8 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use walkdir::WalkDir;
 
-const WITHOUT_CIRCLES: &str =
-    "catalogue speeds cost predict night compare check watch advise validate service cluster";
+const WITHOUT_CIRCLES: &str = "catalogue speeds cost predict night compare check watch advise review validate service cluster";
 
 /// The text of each file by its module's path, such as `crate::cost::rates`.
 type Sources = BTreeMap<String, String>;

@@ -196,14 +196,14 @@ fn verbose_says_which_files_are_read_and_leaves_the_result_alone() {
 }
 
 #[test]
-fn init_offers_the_standard_suite_and_run_keeps_its_own() {
+fn init_and_run_agree_on_a_suite_that_fills_the_cluster() {
     let scratch = Scratch::with(&[]);
-    scratch.fails("init", 0, &["bakeoff plan cluster.yaml --suite standard"]);
+    scratch.fails("init", 0, &["`bakeoff plan cluster.yaml`"]);
     scratch.json("init --suite");
     let benchmarks =
         |flags: &str| scratch.json(&format!("plan cluster.yaml{flags}"))["benchmarks"].clone();
     assert_eq!(benchmarks(" --suite suite.yaml"), benchmarks(" --suite standard"));
-    assert_eq!(benchmarks(""), benchmarks(" --suite quick"));
+    assert_eq!(benchmarks(""), benchmarks(" --suite standard"));
 }
 
 #[test]

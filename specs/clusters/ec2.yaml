@@ -1,4 +1,4 @@
-# Hadoop on EC2 instances that bakeoff creates, and ends. docs/ec2.md explains every key.
+# Hadoop on EC2 instances that bakeoff creates, and ends. docs/reference/ec2.md explains every key.
 version: 1
 provider: ec2
 workers: 2

@@ -1,4 +1,4 @@
-# A night to try `predict` and `size` on. docs/methods/predicting.md lists every key.
+# A night to try `predict` and `size` on. docs/reference/nights.md lists every key.
 #   bakeoff size specs/nights/example.yaml --slots 2,1
 night: 1
 histories: [example.csv]

@@ -15,7 +15,7 @@ use crate::predict::Samples;
 use crate::predict::disks::Shortage;
 use crate::predict::intervals::Passing;
 use crate::predict::run_times::Basis;
-use crate::trace::Platform;
+use crate::trace::{Platform, ServiceKind};
 use crate::units::{Bytes, MONTH, Seconds, Usd};
 
 /// Costs that differ by less than this part differ only by rounding.
@@ -143,6 +143,16 @@ impl Evaluation {
     fn one_run(&self, platform: &Platform, time: Seconds) -> Usage {
         let steady = Usage::steady(platform, self.candidate.nodes, time);
         steady.with_passing(&self.lives(&self.timing.passing.transient, time, 1.0))
+    }
+
+    /// An average run on the same nodes, with another service's start-up, master and fees.
+    pub fn cost_on(&self, service: ServiceKind, pricing: Pricing) -> Option<Cost> {
+        let platform = Platform { hosting: Some(service.into()), ..self.equipped()? };
+        Some(cost_of_usage(
+            &platform,
+            pricing.prices,
+            &self.one_run(&platform, self.timing.usual[1]),
+        ))
     }
 
     /// The items of a month in which an average run takes this long.

@@ -82,7 +82,7 @@ fn of_time(scenario: &Scenario, nearest: &Evaluation, goal: &Goal, still_gaining
         Path { start: paths[last].start - zero(last), end: Seconds(end(&last)), follows: None };
     if still_gaining && path.end < deadline {
         return format!(
-            "more than {} are needed: {best}; raise --max-nodes",
+            "it takes more than {}: {best}; raise --max-nodes",
             counted(goal.max_nodes, "node")
         );
     }

@@ -10,7 +10,7 @@ use crate::predict::request::{MAX_NODES, within};
 use crate::predict::run_times::TimedJob;
 use crate::predict::schedule::Schedule;
 use crate::trace::{Platform, Workload};
-use crate::units::{Percent, Seconds, Usd};
+use crate::units::{Percent, Seconds, Usd, counted};
 
 /// Assumed where nothing says how often the workload runs.
 pub const USUAL_RUNS: f64 = 30.0;
@@ -149,8 +149,11 @@ impl<'a> Site<'a> {
     /// One for each model or each cluster; a lone one of either serves all.
     pub fn pairs(models: &[&'a Model], clusters: &[Platform]) -> Result<Vec<Self>> {
         if models.len() != clusters.len() && models.len().min(clusters.len()) > 1 {
-            let cause =
-                format!("there are {} models and {} clusters", models.len(), clusters.len());
+            let cause = format!(
+                "{} cannot be paired with {}",
+                counted(models.len(), "model"),
+                counted(clusters.len(), "cluster")
+            );
             return Err(Error::input(cause).remedy("give one --cluster, or one for each --model"));
         }
         let site = |index| Self {

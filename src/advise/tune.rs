@@ -8,7 +8,7 @@ use super::candidate::Candidate;
 use super::change::Change;
 use super::evaluate::Evaluator;
 use super::evaluation::{Evaluation, Limit};
-use super::executors::largest;
+use super::executors::{lacks_memory, largest};
 use super::question::{Question, Site, Sizes};
 use super::unfinished::{is_partial, leave_out_unfinished};
 use super::{conf, driver, limit, partition_changes, search};
@@ -187,6 +187,11 @@ fn tune_one(asked: &Question, workload: &Workload) -> Result<(Tuned, Vec<Warning
         notes.extend(driver::note(job, &after));
         if evaluator.scenario(&tuned.candidate).is_ok_and(|it| !it.knows_memory) {
             notes.extend(about_more_memory([&before, &after]));
+            notes.extend(lacks_memory(std::slice::from_ref(&after)).then(|| {
+                "Its executors lack memory, and the log does not show whether its nodes have more. \
+                 Name their type with --from, or describe them with --cluster."
+                    .to_owned()
+            }));
         }
         let failure = memory::failure(job, &after);
         notes.extend(failure.map(|why| {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Measured, Schedule};
 use crate::stats::{mean, median, quantile, std_dev};
 use crate::trace::{NetworkRates, Outcome, Role, Stage, Task, TaskKind};
-use crate::units::{Seconds, Share};
+use crate::units::{Seconds, Share, stating};
 use crate::warning::{Warning, WarningKind};
 
 const ALIKE: f64 = 0.1;
@@ -153,7 +153,10 @@ impl Quality {
             )
         });
         let failures = (self.failed_attempts > 0).then(|| {
-            let cause = format!("{} attempts failed and were repeated", self.failed_attempts);
+            let cause = format!(
+                "{} repeated after failing",
+                stating(self.failed_attempts, "attempt", "was")
+            );
             (WarningKind::FailedAttempts, cause, "Check the containers' memory.")
         });
         let shared = self.network.filter(|it| it.all_to_all / it.pair < SHARED_NETWORK).map(|it| {

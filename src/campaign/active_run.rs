@@ -17,7 +17,7 @@ use crate::cluster::{self, Cluster, interrupt};
 use crate::error::{Error, Result};
 use crate::store::run::RunDirectory;
 use crate::trace::{Platform, Role, RunJob, Selection};
-use crate::units::Seconds;
+use crate::units::{Seconds, counted};
 use crate::warning::{Warning, WarningKind};
 
 /// A cluster that keeps losing nodes would use up its whole lease on discarded jobs.
@@ -208,7 +208,10 @@ impl<'a> ActiveRun<'a> {
             return Ok(());
         }
         self.steps.clear();
-        observer.status(self.index, &format!("the ranking is settled after {done} repeats"));
+        observer.status(
+            self.index,
+            &format!("the ranking is settled after {}", counted(done, "repeat")),
+        );
         observer.jobs_left(self.index, 0);
         self.directory.extend(done)
     }

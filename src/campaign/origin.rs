@@ -29,6 +29,14 @@ pub fn settle(
     Ok(())
 }
 
+/// The workload's own record knows best how its nodes were divided, so it is kept.
+pub fn assume<'a>(platform: &Platform, workload: &'a mut Workload) -> &'a mut Platform {
+    if workload.platform.is_none() {
+        pods::pack(workload, platform.sharing);
+    }
+    workload.platform.get_or_insert_with(|| platform.clone())
+}
+
 pub fn adopt(platform: Platform, workload: &mut Workload) {
     pods::pack(workload, platform.sharing);
     workload.platform = Some(platform);

@@ -56,7 +56,15 @@ pub fn columns(nights: &[&Tasks]) -> Vec<Column> {
         let last = column.levels.last().zip(totals.last());
         *usual_ms > 0.0 || last.is_some_and(|(level, all)| level.time > *all * NOTICEABLE)
     };
-    let timed: Vec<(Column, f64)> = found.into_iter().filter(is_timed).collect();
+    // The level of a phase that usually takes no time is relative to the shortest time of each task.
+    let weighed = |(column, usual_ms): (Column, f64)| match column.levels.last() {
+        Some(last) if usual_ms == 0.0 => {
+            let weight = last.time.millis() / last.log.exp();
+            (column, weight)
+        }
+        _ => (column, usual_ms),
+    };
+    let timed: Vec<(Column, f64)> = found.into_iter().filter(is_timed).map(weighed).collect();
     let usual_ms: f64 = timed.iter().map(|(_, usual_ms)| usual_ms.max(SHORTEST_MS)).sum();
     let all = totals.iter().enumerate().map(|(night, &time)| {
         let shares =

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::Product;
+use super::run::USUAL_SUITE;
 use super::{Ending, Output};
 use crate::aws::client::Account;
 use crate::cluster::{emr, terraform};
@@ -17,15 +18,16 @@ const SPECS: [(&str, &str); 4] = [
     ("ec2", include_str!("../../specs/clusters/ec2.yaml")),
     ("emr", include_str!("../../specs/clusters/emr.yaml")),
 ];
-/// `run` keeps its own default, since stored baselines depend on that.
-const ADVISED_SUITE: &str = "standard";
 const BAKEOFF: (&str, &str) = ("bakeoff", include_str!("../../specs/bakeoffs/template.yaml"));
 
 const EXAMPLE: &[u8] = include_bytes!("../../results/advice/histories/rollup-yarn-today.gz");
+/// `tests/advise/example.rs` makes these.
+const EXAMPLE_LOGS: &[u8] = include_bytes!("../../examples/logs.tar.zst");
 
-/// Write a cluster spec, a suite or a bake-off to start from
+/// Write example logs, or a cluster spec, a suite or a bake-off to start from
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  bakeoff init --example-logs
   bakeoff init old.yaml
   bakeoff init mine.yaml --suite
   bakeoff init new.yaml --from-terraform terraform
@@ -37,7 +39,7 @@ pub struct Args {
     #[arg(long, value_parser = SPECS.map(|(name, _)| name))]
     provider: Option<String>,
     /// Write a copy of this built-in suite in place of a cluster spec [default: standard]
-    #[arg(long, num_args = 0..=1, default_missing_value = ADVISED_SUITE, conflicts_with = "provider", value_parser = BUILT_IN_SUITES.map(|(name, _)| name))]
+    #[arg(long, num_args = 0..=1, default_missing_value = USUAL_SUITE, conflicts_with = "provider", value_parser = BUILT_IN_SUITES.map(|(name, _)| name))]
     suite: Option<String>,
     /// Write a bake-off file, for `choose`, in place of a cluster spec
     #[arg(long, conflicts_with_all = ["provider", "suite", "from_emr", "from_terraform"])]
@@ -45,6 +47,9 @@ pub struct Args {
     /// Write the event log of a small Spark job to try bakeoff on, in place of a cluster spec
     #[arg(long, conflicts_with_all = ["provider", "suite", "bakeoff", "from_emr", "from_terraform"])]
     example: bool,
+    /// Write four weeks of made-up Spark logs to try `advise` on, in place of a cluster spec
+    #[arg(long, conflicts_with_all = ["provider", "suite", "bakeoff", "example", "from_emr", "from_terraform"])]
+    example_logs: bool,
     /// Describe this EMR cluster, and attach to it if it is running
     #[arg(long, value_name = "ID", conflicts_with_all = ["suite", "provider", "from_terraform"])]
     from_emr: Option<String>,
@@ -60,20 +65,28 @@ pub struct Args {
 }
 
 impl Args {
+    /// The usual name of the example that was asked for, its bytes and what it is.
+    fn example(&self) -> Option<(&'static str, &'static [u8], &'static str)> {
+        let real = ("example-log.gz", EXAMPLE, "the log of a real Spark job of four SQL queries");
+        let made_up = ("example-logs.tar.zst", EXAMPLE_LOGS, "four weeks of made-up logs from EMR");
+        self.example.then_some(real).or(self.example_logs.then_some(made_up))
+    }
+
     pub(super) fn execute(self, output: &Output) -> Result<Ending> {
         let standard = if self.suite.is_some() { "suite.yaml" } else { "cluster.yaml" };
         let standard = if self.bakeoff { "bakeoff.yaml" } else { standard };
-        let standard = if self.example { "example-log.gz" } else { standard };
+        let example = self.example();
+        let standard = example.map_or(standard, |(name, ..)| name);
         let path = self.file.clone().unwrap_or_else(|| standard.into());
         if path.exists() {
             return Err(Error::input("it exists already")
                 .in_file(&path)
                 .remedy("name another file"));
         }
-        if self.example {
-            output.save_with(&path, Product::TEMPLATE, |file| file.write_all(EXAMPLE))?;
+        if let Some((_, bytes, what)) = example {
+            output.save_with(&path, Product::TEMPLATE, |file| file.write_all(bytes))?;
             output.result(&json!({"path": path.to_string_lossy(), "warnings": []}), || {
-                format!("wrote {}, the log of a real Spark job of four SQL queries", path.display())
+                format!("wrote {}, {what}", path.display())
             })?;
             return Ok(Ending::Done);
         }
@@ -94,10 +107,7 @@ impl Args {
             if self.from_emr.is_some() {
                 output.note(&format!("For its monthly bill, try `bakeoff shortlist LOGS --today {name} --deadline 2h`."));
             }
-            output.note(&format!(
-                "Edit it, and then try `bakeoff plan {name} --suite {ADVISED_SUITE}`. That suite keeps every \
-                 core busy; give it to `doctor` and `run` too."
-            ));
+            output.note(&format!("Edit it, and then try `bakeoff plan {name}`."));
         }
         output.warn(&warnings);
         Ok(Ending::Done)

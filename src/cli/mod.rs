@@ -23,6 +23,8 @@ mod plan;
 mod predict;
 mod prices;
 mod publish;
+#[cfg(test)]
+mod reference;
 mod report;
 mod resume;
 mod run;

@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::night::{Proposal, Wish, propose};
 use crate::report::text::percent;
 use crate::spec;
-use crate::units::Seconds;
 use crate::units::counted;
+use crate::units::{Seconds, stating};
 
 const PREAMBLE: &str = "\
 # One night, for `bakeoff predict` and `bakeoff size`. Times count from its start.
@@ -84,9 +84,11 @@ fn summary(proposal: &Proposal) -> String {
         proposal;
     let chained = night.jobs.iter().filter(|job| !job.after.is_empty()).count();
     format!(
-        "{} jobs from {}; {chained} follow another.\nLeft out: {runs_left_out} runs that seldom recur ({} of the task time), and {runs_unusable} that did not succeed ({}).",
-        night.jobs.len(),
+        "{} from {}; {} another.\nLeft out: {} of jobs that seldom recur ({} of the task time), and {runs_unusable} that did not succeed ({}).",
+        counted(night.jobs.len(), "job"),
         counted(nights_seen, "night"),
+        stating(chained, "job", "follows"),
+        counted(runs_left_out, "run"),
         percent(*work_left_out),
         percent(*work_unusable)
     )

@@ -42,10 +42,13 @@ pub struct Args {
     limits: Limits,
 }
 
+/// It fills a cluster of any size. Idle cores would flatter a platform.
+pub const USUAL_SUITE: &str = "standard";
+
 #[derive(clap::Args)]
 pub struct SuiteChoice {
     /// A suite's file, a directory of SQL files, or one of tpcds, tpch, spark-standard, spark-quick, standard, quick, varied, full, paper and applications
-    #[arg(long, value_name = "FILE", default_value = "quick")]
+    #[arg(long, value_name = "FILE", default_value = USUAL_SUITE)]
     suite: PathBuf,
     /// The size of tpcds or tpch: roughly the gigabytes of its data as text [default: 1]
     #[arg(long, value_name = "N", value_parser = factor::parse)]

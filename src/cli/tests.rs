@@ -10,7 +10,7 @@ use regex::Regex;
 use super::Cli;
 
 /// The command and all below it, each with the words that call it.
-fn family(command: &Command, called: &str) -> Vec<(String, Command)> {
+pub fn family(command: &Command, called: &str) -> Vec<(String, Command)> {
     let called = format!("{called}{} ", command.get_name());
     let below = command.get_subcommands().flat_map(|child| family(child, &called));
     std::iter::once((called.clone(), command.clone())).chain(below).collect()

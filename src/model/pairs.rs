@@ -9,7 +9,7 @@ use super::spark::SparkRun;
 use crate::error::{Error, Result};
 use crate::stats::median;
 use crate::trace::{Platform, Profile, ProfileRow, TaskKind};
-use crate::units::Seconds;
+use crate::units::{Seconds, stating};
 
 /// About one sample of the agent's; anything shorter is not a measurement.
 const SHORTEST_MS: f64 = 5.0;
@@ -104,8 +104,8 @@ fn require_same_tasks(source: &Side, target: &Side) -> Result<()> {
     };
     Err(Error::input(format!(
         "the two sides ran different suites: the {has} has {what} and the {lacks} does not \
-         ({} tasks have no partner)",
-        sources.symmetric_difference(&targets).count()
+         ({} no partner)",
+        stating(sources.symmetric_difference(&targets).count(), "task", "has")
     ))
     .remedy("run the same suite on both platforms"))
 }

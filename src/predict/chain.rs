@@ -14,7 +14,7 @@ use crate::trace::Workload;
 use crate::units::Seconds;
 use crate::warning::{Warning, WarningKind};
 
-// Doubts are standard deviations of a logarithm, and are judgements; `docs/reference/lqn.md` lists them.
+// Doubts are standard deviations of a logarithm, and are judgements; `docs/methods/queueing.md` lists them.
 const ALWAYS: f64 = 0.05;
 /// Each of these is for every factor of e between what was observed and what is asked.
 const PER_DATA_FITTED: f64 = 0.05;

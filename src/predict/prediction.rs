@@ -171,7 +171,7 @@ fn no_room(scenario: &Scenario, nodes: u32, job: usize) -> Error {
         .remedy("use fewer spot nodes, or lower spot.interruptions_per_hour");
     }
     Error::input(format!(
-        "{} have no room for its tasks beside its application master",
+        "there is no room on {} for its tasks beside its application master",
         counted(nodes, "node")
     ))
     .at(scenario.entries[job].label())

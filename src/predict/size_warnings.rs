@@ -185,7 +185,7 @@ fn about_job(
     let [before, after] = [bound, sized].map(JobPlan::task_count);
     if (after as f64 / before as f64 - 1.0).abs() > NOTICEABLE {
         found.push((WarningKind::AssumedPartitions, format!(
-            "adaptive execution would divide its shuffles differently here, so it has {after} tasks in place of {before}")));
+            "adaptive execution would divide its shuffles differently here, so it has {} in place of {before}", counted(after, "task"))));
     }
     found
 }

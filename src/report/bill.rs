@@ -2,7 +2,7 @@
 
 use super::text::{round_time, table};
 use crate::advise::bill::{Bill, Causes, Line, RunsBasis};
-use crate::units::{Interval, MONTH, Seconds, Usd};
+use crate::units::{Interval, MONTH, Seconds, Usd, counted};
 
 /// As a bill is read: whole dollars from $100 on, in groups of three digits.
 pub fn dollars(usd: Usd) -> String {
@@ -105,12 +105,17 @@ pub fn grounds(bill: &Bill) -> Vec<String> {
     let runs = (bill.schedule.runs_a_month * 10.0).round() / 10.0;
     let mut sentences = vec![match (bill.schedule.basis, bill.schedule.days) {
         (RunsBasis::Histories, Some(days)) => format!(
-            "A month has {runs} runs, as the {days} days of histories suggest. The deadline holds for each run."
+            "A month has {}, going by {} of histories. The deadline holds for each run.",
+            counted(&runs, "run"),
+            counted(days, "day")
         ),
         (RunsBasis::Assumed, _) => {
-            format!("A month is assumed to have {runs} runs; give --runs-a-month to change that.")
+            format!(
+                "A month is assumed to have {}; give --runs-a-month to change that.",
+                counted(&runs, "run")
+            )
         }
-        _ => format!("A month has {runs} runs."),
+        _ => format!("A month has {}.", counted(&runs, "run")),
     }];
     sentences.extend(bill.today.iter().map(|today| {
         format!(

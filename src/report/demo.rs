@@ -5,6 +5,7 @@ use super::text::{or_unknown, percent, signed_percent, table};
 use super::{model, runs};
 use crate::bench::Quality;
 use crate::campaign::demo::{Case, Demo, Projection};
+use crate::units::counted;
 
 pub fn demo(demo: &Demo) -> String {
     let (source, target) = (&demo.model.source, &demo.model.target);
@@ -55,9 +56,9 @@ pub fn demo(demo: &Demo) -> String {
         vec![name.clone(), prediction.makespan.estimate.to_string(), interval(&prediction.makespan)]
     };
     text + &format!(
-        "\nA prediction, not measured: {scale_data} times the data on {} nodes like {}.\n\
+        "\nA prediction, not measured: {scale_data} times the data on {} like {}.\n\
          One machine shows nothing of a real network.\n\n{}",
-        prediction.nodes,
+        counted(prediction.nodes, "node"),
         target.name,
         table(&["job", "predicted", "90% interval"], 1, demo.projections.iter().map(projection)),
     )

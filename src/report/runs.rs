@@ -189,13 +189,13 @@ fn summary(run: &RunSummary) -> String {
         )
     });
     format!(
-        "{}\n  measured   {} jobs, {} benchmark tasks, in {}\n  \
+        "{}\n  measured   {}, {}, in {}\n  \
          noise      {} between identical tasks, {} between repeats\n  \
          machine    reference kernel varied by {} and drifted by {}; steal time at most {}\n  \
          accounting {} of a task's time unexplained (worst {}); {} of the run between jobs\n",
         platform(&run.platform),
-        run.jobs,
-        run.tasks,
+        counted(run.jobs, "job"),
+        counted(run.tasks, "benchmark task"),
         run.directory.display(),
         share(quality.task_noise),
         share(quality.job_noise),

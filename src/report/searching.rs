@@ -1,5 +1,6 @@
 //! Progress of a long search: a counter on a terminal, and a line now and then anywhere else.
 
+use crate::units::stating;
 use std::io::IsTerminal;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -30,8 +31,12 @@ impl Searching {
             counter: None,
         });
         search.candidates += 1;
-        let text =
-            || format!("searching: {} clusters have been predicted so far", search.candidates);
+        let text = || {
+            format!(
+                "searching: {} been predicted so far",
+                stating(search.candidates, "cluster", "has")
+            )
+        };
         if std::io::stderr().is_terminal() {
             if search.since.elapsed() > ON_A_TERMINAL {
                 let text = text();

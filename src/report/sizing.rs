@@ -48,7 +48,10 @@ pub fn text(sizing: &Answer) -> String {
         }
         text += &executors(option);
         if let Some(nodes) = option.nodes_for_storage {
-            text += &format!("It takes {nodes} nodes to hold the data, which decided the size.\n");
+            text += &format!(
+                "It takes {} to hold the data, which decided the size.\n",
+                counted(nodes, "node")
+            );
         }
         text += &option
             .cost

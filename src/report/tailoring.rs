@@ -3,6 +3,7 @@
 use super::text::{percent, table};
 use crate::model::spark::tailor::TailoredBenchmark;
 use crate::model::tailor::{Distribution, Tailored};
+use crate::units::counted;
 
 pub fn text(tailored: &Tailored) -> String {
     let grid = tailored.engine.has_mapreduce().then(|| grid(tailored));
@@ -26,9 +27,12 @@ fn grid(tailored: &Tailored) -> String {
     let header = ["parameter", "centres", "stages", "5%", "median", "95%"];
     format!(
         "The workload's stages, weighted by task time:\n\n{}\n\
-         The suite has {benchmarks} benchmarks of {maps} maps and {reduces} reduces. \
+         The suite has {} of {} and {}. \
          A step of Fibonacci takes {:.2} ns ({}).\n",
         table(&header, 2, distributions.iter().map(row)),
+        counted(benchmarks, "benchmark"),
+        counted(maps, "map"),
+        counted(reduces, "reduce"),
         calibration.step_s * 1e9,
         calibration.kind,
     )

@@ -34,12 +34,12 @@ fn application(Tuned { id, name, today, tuned, changes, limit, .. }: &Tuned) -> 
         text += &printable(&format!("No number of nodes meets the deadline: {limit}.\n"));
     }
     if changes.is_empty() {
-        return text + "No other executors or partitions are predicted to be clearly faster.\n";
+        text += "No other executors or partitions are predicted to be clearly faster.\n";
     }
     for Change { setting, to, .. } in changes {
         text += &format!("  --conf {setting}={to}\n");
     }
-    text.push('\n');
+    text.extend((!changes.is_empty()).then_some('\n'));
     for Change { setting, from, reason, .. } in changes {
         text += &printable(&format!("{setting} is {from} today. {reason}\n"));
     }

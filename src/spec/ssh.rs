@@ -10,6 +10,7 @@ use super::sections::{is_default, section};
 use super::yaml::{Invalid, require};
 use super::{ClusterSpec, secrets};
 use crate::trace::ProviderKind;
+use crate::units::counted;
 
 pub const MAX_HOSTS: usize = 200;
 const SHA512_DIGITS: usize = 128;
@@ -66,7 +67,7 @@ pub(super) fn check(spec: &ClusterSpec) -> Result<(), Invalid> {
     require(
         workers.is_empty() || spec.workers == 1 || spec.workers as usize == workers.len(),
         "workers",
-        &format!("ssh.workers names {} hosts", workers.len()),
+        &format!("ssh.workers names {}", counted(workers.len(), "host")),
         "leave it out",
     )?;
     require(

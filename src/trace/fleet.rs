@@ -55,7 +55,7 @@ pub struct SpotTerms {
     pub replacement_delay: Option<Written<Seconds>>,
 }
 
-// These defaults are assumptions, which `docs/methods/fleets.md` lists.
+// These defaults are assumptions, which `docs/reference/fleets.md` lists.
 impl Scaling {
     pub fn out_delay(&self) -> Seconds {
         self.out_delay.map_or(Seconds(300.0), |it| it.0)

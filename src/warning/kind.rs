@@ -34,7 +34,7 @@ macro_rules! kinds {
         }
 
         impl WarningKind {
-            pub(super) const ALL: &[Self] = &[$(Self::$kind,)*];
+            pub(crate) const ALL: &[Self] = &[$(Self::$kind,)*];
 
             /// Scripts match these, so a code never changes.
             pub fn code(self) -> &'static str {

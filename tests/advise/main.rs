@@ -4,6 +4,7 @@
 mod scratch;
 
 mod changes;
+mod example;
 mod files;
 mod month;
 mod reading;

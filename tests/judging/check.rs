@@ -44,6 +44,9 @@ fn a_phase_that_took_no_time_before_can_regress() {
     near(&merge["usual_s"], 0.0, 0.0);
     // Eight maps in each benchmark, whose merges take 1, 2, 3 and 4 times 3.2 s.
     near(&merge["tonight_s"], 8.0 * 10.0 * 3.2, 20.0);
+    let all = &check["phases"]["all"];
+    let [usual, tonight] = ["usual_s", "tonight_s"].map(|key| all[key].as_f64().unwrap());
+    near(&all["change"], tonight / usual - 1.0, 0.03);
 }
 
 #[test]

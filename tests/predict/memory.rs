@@ -177,4 +177,12 @@ fn settings_that_cannot_apply_are_refused_or_named() {
 fn executors_must_fit_the_jobs_own_type_of_node_too() {
     let question = "predict $REPO/tests/fixtures/advice/fixed-executors.log.gz --from m5.2xlarge";
     Scratch::with(&[]).fails(&format!("{question} --executor-memory 60g"), 2, &["24 GiB"]);
+    // This job had a small executor to a node, which says nothing of how large one may be.
+    let small = "$REPO/results/advice/histories/centres-yarn-today.gz";
+    let scratch = Scratch::with(&[]);
+    let roomy = scratch.json(&format!("predict {small} --from m5.xlarge --executor-memory 8g"));
+    assert!(roomy["makespan"]["estimate_s"].as_f64().unwrap() < 50.0, "it took 100 s with 640m");
+    let conf = |flags: &str| printed(&scratch, &format!("tune {small}{flags}"));
+    assert!(conf(" --from m5.xlarge").contains("--conf spark.executor.memory="));
+    assert!(conf("").contains("Name their type with --from"));
 }

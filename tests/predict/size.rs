@@ -31,7 +31,7 @@ fn a_deadline_out_of_reach_exits_with_3_and_names_the_limit() {
     let scratch = one_job(&[]);
     for (options, limit) in [
         ("--deadline 9min", "the longest reduce takes 10 min 00 s"),
-        ("--deadline 15min --max-nodes 5", "more than 5 nodes are needed"),
+        ("--deadline 15min --max-nodes 5", "it takes more than 5 nodes"),
     ] {
         let arguments = format!("size p.csv --slots 2,1 {options}");
         scratch.fails(&arguments, 3, &[]);

@@ -14,7 +14,8 @@ use crate::synthetic::Jhist;
 use crate::{profile, shown};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
-const OFFLINE: [&str; 18] = [
+const OFFLINE: [&str; 19] = [
+    "advise",
     "check",
     "compare",
     "completions",
@@ -173,20 +174,46 @@ fn every_link_leads_to_a_file_and_a_heading_that_exist() {
             }
         }
     }
-    let readme = &pages.iter().find(|(page, _)| page == "README.md").unwrap().1;
-    for (page, _) in pages.iter().filter(|(page, _)| page.starts_with("docs")) {
-        assert!(readme.contains(&format!("({page})")), "the README's index lacks {page}");
-    }
 }
 
 #[test]
-fn the_readmes_first_example_prints_what_it_shows() {
-    let readme = fs::read_to_string(Path::new(REPOSITORY).join("README.md")).unwrap();
-    let (blocks, empty) = (Vec::from_iter(readme.split("```")), Scratch::with(&[]));
-    let commands = blocks[1].lines().filter_map(|line| line.strip_prefix("bakeoff "));
-    let printed = commands.flat_map(|command| empty.command(command).output().unwrap().stdout);
-    let printed = String::from_utf8(printed.collect()).unwrap();
-    for line in blocks[3].lines().filter(|line| *line != "...") {
-        assert!(printed.contains(line), "no `{line}` in {printed}");
+fn every_page_is_in_the_readme_of_its_directory() {
+    for (page, _) in shown::pages().iter().filter(|(page, _)| page != "README.md") {
+        let (directory, name) = page.rsplit_once('/').unwrap();
+        let (index, link) = match fs::read_to_string(format!("{REPOSITORY}/{directory}/README.md"))
+        {
+            Ok(index) if name != "README.md" => (index, name),
+            _ => (fs::read_to_string(format!("{REPOSITORY}/README.md")).unwrap(), page.as_str()),
+        };
+        assert!(index.contains(&format!("({link})")), "no index lists {page}");
     }
+}
+
+/// Output is a block of `text` that follows a block of commands. `...` stands for what is left out.
+#[test]
+fn the_readme_and_each_guide_open_with_an_example_and_print_what_they_show() {
+    let is_guide = |page: &str| page.matches('/').count() < 2 && page != "docs/architecture.md";
+    let guides = Vec::from_iter(shown::pages().into_iter().filter(|(page, _)| is_guide(page)));
+    assert_eq!(guides.len(), 8);
+    guides.par_iter().for_each(|(page, text)| {
+        let blocks = Vec::from_iter(text.split("```").skip(1).step_by(2));
+        assert!(blocks[1].starts_with("text\n"), "{page} does not open with an example");
+        // What a release's archive has.
+        let archive = Scratch::with(&[]);
+        for directory in
+            ["specs", "results"].into_iter().filter(|it| text.contains(&format!(" {it}/")))
+        {
+            copy(&Path::new(REPOSITORY).join(directory), &archive.path(directory));
+        }
+        for pair in blocks.windows(2).filter(|pair| pair[1].starts_with("text\n")) {
+            let mut printed = String::new();
+            for words in shown::commands(&format!("```{}```", pair[0])) {
+                let output = archive.command(&words[1]).args(&words[2..]).output().unwrap();
+                printed += &String::from_utf8_lossy(&[output.stdout, output.stderr].concat());
+            }
+            for part in pair[1].lines().skip(1).flat_map(|line| line.split("...")) {
+                assert!(printed.contains(part.trim()), "{page}: no `{part}` in {printed}");
+            }
+        }
+    });
 }

@@ -3,10 +3,12 @@
 use std::fs;
 use std::path::Path;
 
+use walkdir::WalkDir;
+
 /// The README and each page of the manual, with its text.
 pub fn pages() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let manual = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let manual = WalkDir::new(root.join("docs")).into_iter().map(|it| it.unwrap().into_path());
     let mut paths: Vec<_> = manual.chain([root.join("README.md")]).collect();
     paths.retain(|path| path.extension().is_some_and(|ending| ending == "md"));
     paths.sort();

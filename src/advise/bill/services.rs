@@ -117,7 +117,8 @@ pub fn beside(
         .and_then(|like| {
             let title = service::of_kind(ServiceKind::EmrEks).title();
             offer(title, like, |cores, gib| Some((cores, gib)), &|requested, paid| {
-                let items = like.cost.as_ref()?.items.iter();
+                let cost = like.cost_on(ServiceKind::EmrEks, evaluator.pricing)?;
+                let items = cost.items.iter();
                 let nodes = items.filter(|item| [WORKERS, SPOT_WORKERS, EBS].contains(&item.name));
                 let fees = eks::fee(requested.vcpu_hours, requested.gib_hours) * runs
                     + eks::control_plane_for_a_month();

@@ -1,4 +1,4 @@
-//! What a suite's queries roughly take. `docs/reference/queries.md` says where the figures come from.
+//! What a suite's queries roughly take. `docs/methods/queries.md` says where the figures come from.
 
 use crate::spec::{Benchmark, Queries};
 use crate::units::{Bytes, Seconds};

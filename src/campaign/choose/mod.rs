@@ -14,6 +14,7 @@ use serde::Serialize;
 
 use super::asked::Asked;
 use super::nodes::Nodes;
+use super::origin;
 use super::today;
 use super::workload::{self, LoadedWorkload};
 use crate::advise::choose::{Choice, choose};
@@ -161,8 +162,7 @@ impl Question {
         comparison.unfair.retain(|warning| !self.sets_out_to_vary(warning));
         let baseline = &platforms[0].platform;
         self.require_ran_on(&members[0])?;
-        // The workload's own record knows best how its nodes were divided.
-        let ran_on = self.asked.workload.platform.get_or_insert_with(|| baseline.clone());
+        let ran_on = origin::assume(baseline, &mut self.asked.workload);
         ran_on.name.clone_from(&baseline.name);
         ran_on.price = baseline.price.clone().or(ran_on.price.take());
 

@@ -4,6 +4,7 @@ use super::missing::Wanted;
 use super::{Lineup, Question, side};
 use crate::advise::choose::prospects::{Prospect, most_promising};
 use crate::advise::{self, Buyer, Goal, Scope, Site, answer, terms};
+use crate::campaign::origin;
 use crate::catalogue::instance_types;
 use crate::catalogue::instance_types::InstanceType;
 use crate::error::{Error, Result};
@@ -66,7 +67,7 @@ impl Question {
         work: impl FnOnce(&Self) -> Result<T>,
     ) -> Result<T> {
         let stated = self.asked.workload.platform.clone();
-        let ran_on = self.asked.workload.platform.get_or_insert_with(|| platform.clone());
+        let ran_on = origin::assume(&platform, &mut self.asked.workload);
         ran_on.price = platform.price.or(ran_on.price.take());
         let result = work(self);
         self.asked.workload.platform = stated;

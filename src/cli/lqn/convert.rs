@@ -7,6 +7,7 @@ use crate::cli::saving::is_standard_output;
 use crate::error::{Error, Result};
 use crate::lqn::palladio::has_ending;
 use crate::lqn::{diagram, lqnx};
+use crate::units::counted;
 
 /// Turn a Palladio model or a pipeline into a layered queueing network
 #[derive(clap::Args)]
@@ -33,8 +34,14 @@ impl Args {
             "model": network.name, "tasks": tasks, "entries": entries,
             "files": files, "lqnx": text, "warnings": warnings,
         });
-        let wrote =
-            || format!("Wrote {tasks} tasks with {entries} entries to {}.", files.join(", "));
+        let wrote = || {
+            format!(
+                "Wrote {} with {} to {}.",
+                counted(tasks, "task"),
+                counted(entries, "entry"),
+                files.join(", ")
+            )
+        };
         output.result(&document, || text.unwrap_or_else(wrote))?;
         output.warn(warnings);
         Ok(())

@@ -21,7 +21,7 @@ pub struct Rates {
     pub(super) commit: Seconds,
 }
 
-/// The lines are rounded from microbenchmarks on local Hadoop, as `docs/reference/histories.md` describes.
+/// The lines are rounded from microbenchmarks on local Hadoop, as `docs/methods/reading-histories.md` describes.
 impl Default for Rates {
     fn default() -> Self {
         let line = |(intercept, slope)| Line { intercept, slope };

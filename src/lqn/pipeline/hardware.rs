@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::is_default;
 use crate::error::{Error, Result};
 use crate::trace::{Platform, Storage};
-use crate::units::{ByteRate, Written};
+use crate::units::{ByteRate, Written, counted};
 
 const MAX_NODES: u32 = 100_000;
 const MAX_SLOTS: u32 = 4096;
@@ -54,7 +54,10 @@ impl Hardware {
             || [cores, slots].iter().any(|it| !(1..=MAX_SLOTS).contains(it))
         {
             return Err(Error::input(format!(
-                "there cannot be {nodes} nodes of {cores} cores and {slots} slots"
+                "there cannot be {} of {} and {}",
+                counted(nodes, "node"),
+                counted(cores, "core"),
+                counted(slots, "slot")
             ))
             .remedy(format!("give 1 to {MAX_NODES} nodes, and 1 to {MAX_SLOTS} cores and slots")));
         }

@@ -100,7 +100,8 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn unexpected(&self, found: &str, expected: &str) -> Error {
-        self.error(format!("it has `{found}` where {expected} belongs"))
-            .remedy("check this line and the one before it; docs/reference/lqn.md lists what is supported")
+        self.error(format!("it has `{found}` where {expected} belongs")).remedy(
+            "check this line and the one before it; docs/reference/lqn.md lists what is supported",
+        )
     }
 }

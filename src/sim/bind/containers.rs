@@ -135,7 +135,7 @@ impl Fitting<'_> {
 
     /// `None` if the platform does not say how much memory it has.
     fn by_size(&self, platform: &Platform, container: Container) -> Option<Resources> {
-        offered_memory(platform, self.is_new())?;
+        offered_memory(platform, self.is_new() || self.target.spark.resize_executors())?;
         let stated = platform.software.properties.get("yarn.scheduler.minimum-allocation-mb");
         let stated = stated.and_then(|mib| mib.trim().parse().ok()).map(Bytes::from_mib);
         let step = stated.or(service::of(platform).container_step());

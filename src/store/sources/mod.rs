@@ -25,8 +25,8 @@ use crate::error::{Error, Result};
 use crate::history::phases::{self, Rates};
 use crate::history::{Filter, Kind};
 use crate::trace::{Job, Workload};
-use crate::units::Seconds;
 use crate::units::counted;
+use crate::units::{Seconds, stating};
 use crate::warning::{Warning, WarningKind};
 use copies::Sighting;
 use listing::Listing;
@@ -218,14 +218,18 @@ fn gather<T: Kept>(
         return Err(problems::refusal(&problems, &headline, None));
     }
     if options.strict && !problems.is_empty() {
-        let headline = format!("{} files are foreign, damaged or unfinished", problems.len());
+        let headline =
+            format!("{} foreign, damaged or unfinished", stating(problems.len(), "file", "is"));
         let remedy = "leave out --strict to go on with what can be read";
         return Err(problems::refusal(&problems, &headline, Some(remedy)));
     }
     naming.require_use(has_given_name || distinct.jobs.is_empty() && !lacks_jobs)?;
     if lacks_jobs {
-        return Err(Error::input(format!("none of the {filtered_out} jobs passes the filters"))
-            .remedy("run `bakeoff inspect` without them to see the jobs' times and names"));
+        return Err(Error::input(format!(
+            "of {}, none passes the filters",
+            counted(filtered_out, "job")
+        ))
+        .remedy("run `bakeoff inspect` without them to see the jobs' times and names"));
     }
     tracing::info!(
         "read {} job(s) from {files} file(s); left out {} copies and {filtered_out} by filters; {} problem(s)",

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Fault};
 use crate::history::{Foreign, KNOWN_KINDS};
+use crate::units::{counted, stating};
 use crate::warning::{Warning, WarningKind};
 
 /// Files of one foreign kind that are named on the terminal; a log bucket holds thousands.
@@ -110,7 +111,10 @@ pub fn warnings(problems: &[Problem], files: usize) -> Vec<Warning> {
         let mut named: Vec<_> =
             alike.iter().take(NAMED_OF_A_KIND).map(|one| one.warning()).collect();
         if let more @ 1.. = alike.len() - named.len() {
-            let text = format!("{more} more files are like these; `inspect --json` lists them");
+            let text = format!(
+                "{} like these; `inspect --json` lists them",
+                stating(more, "more file", "is")
+            );
             named.push(Warning::new(WarningKind::ForeignFile, text));
         }
         let last = named.pop().map(|warning| with_remedy(warning, alike[0]));
@@ -119,8 +123,9 @@ pub fn warnings(problems: &[Problem], files: usize) -> Vec<Warning> {
     let skipped = problems.iter().filter(|problem| problem.kind != ProblemKind::Damaged).count();
     if skipped > 0 {
         let message = format!(
-            "skipped {skipped} of {files} files; if they hold jobs, a cluster sized without them \
-             is too small"
+            "skipped {skipped} of {}; if they hold jobs, a cluster sized without them \
+             is too small",
+            counted(files, "file")
         );
         warnings.push(Warning::new(WarningKind::FilesSkipped, message));
     }

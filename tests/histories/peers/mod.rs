@@ -153,6 +153,8 @@ fn the_jobhistory_server_gives_the_same_workload_as_its_files() {
             ("mapreduce.jobhistory.intermediate-done-dir", &new),
             ("mapreduce.jobhistory.done-dir", &done),
             ("mapreduce.jobhistory.cleaner.enable", "false"),
+            // Even without its cleaner, the server deletes a history that arrives over a week old.
+            ("mapreduce.jobhistory.max-age-ms", "3000000000000"),
             ("mapreduce.jobhistory.joblist.cache.size", &count.to_string()),
         ]),
     );

@@ -111,6 +111,9 @@ impl Settings {
             (PYTHON_MEMORY, _) => Self { python_memory: memory()?, ..none },
             (DRIVER_MEMORY, _) => Self { driver_memory: memory()?, ..none },
             (RESULT_LIMIT, _) => Self { result_limit: Some(size(Bytes(1))?), ..none },
+            ("spark.executor.instances", _) => {
+                return Err("executors fill the nodes, so give --nodes in its place".to_owned());
+            }
             _ => {
                 let of_partitions = PartitionSetting::ALL.map(PartitionSetting::key);
                 let of_executors =

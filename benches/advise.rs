@@ -1,5 +1,5 @@
 //! Times `advise` on a month of 200 daily jobs, and again with one more day, as whole processes. It
-//! needs GNU time for the peak memory, and 21 GB in the temporary directory.
+//! needs GNU time for the peak memory, and 22 GB in the temporary directory.
 //!
 //!     cargo bench --bench advise [-- JOBS]
 
@@ -15,7 +15,7 @@ use serde_json::json;
 
 const DAYS: i64 = 30;
 /// With these, a task's event is as long as one of Spark SQL's, and a log has about 3.4 MB.
-const ACCUMULATORS: usize = 19;
+const ACCUMULATORS: usize = 21;
 const TASKS: usize = 1000;
 
 fn main() {

@@ -13,6 +13,9 @@ use crate::sim::engines::spark::{Executors, Settings};
 use crate::sim::{JobPlan, NodeType};
 use crate::units::Seconds;
 
+/// Of a long history, the latest runs rank settings about as well as all do. The winner is replayed on all.
+const TASKS_TO_RANK: usize = 100_000;
+const FEWEST_RUNS: usize = 7;
 /// Executors are compared on this many nodes, where the workload does not say how many it had.
 const USUAL_NODES: u32 = 4;
 
@@ -164,8 +167,13 @@ fn score(evaluator: &Evaluator, candidate: &Candidate) -> Seconds {
     let replayed = || {
         let mut scenario = evaluator.scenario(candidate).ok()?;
         scenario.replay_roughly();
-        let sized = scenario.sized_for(candidate.nodes);
+        let mut sized = scenario.sized_for(candidate.nodes);
         scenario.out_of_memory(&sized).is_none().then_some(())?;
+        let runs = (scenario.runs.len() * TASKS_TO_RANK / scenario.task_count()).max(FEWEST_RUNS);
+        if runs < scenario.runs.len() {
+            scenario.keep_latest_runs(runs);
+            sized = scenario.sized_for(candidate.nodes);
+        }
         let times = scenario.times(&sized, candidate.nodes).ok()?;
         Some(times.mean_run(|run| (run.estimate + run.high) / 2.0))
     };

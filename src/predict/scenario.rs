@@ -105,6 +105,18 @@ impl Scenario<'_> {
         (self.is_rough, self.replays) = (true, Some(1));
     }
 
+    /// Leaves out all runs but so many of the latest.
+    pub fn keep_latest_runs(&mut self, count: usize) {
+        self.runs.drain(..self.runs.len().saturating_sub(count));
+        let first = self.runs.first().map_or(0, |run| run.start);
+        self.runs.iter_mut().for_each(|run| *run = run.start - first..run.end - first);
+        self.entries.drain(..first);
+        self.plan.drain(..first);
+        for job in &mut self.plan {
+            job.after = job.after.iter().filter_map(|it| it.checked_sub(first as u32)).collect();
+        }
+    }
+
     /// Adds the doubt that another value brings, and names the jobs in which it does nothing.
     fn note_change(&mut self, setting: spark::PartitionSetting, value: u64) {
         let mut unchanged = Vec::new();

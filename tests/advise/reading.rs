@@ -61,3 +61,14 @@ fn mapreduce_and_workload_files_get_advice_too() {
         "{answer}"
     );
 }
+
+#[test]
+fn a_history_too_long_to_rank_settings_on_is_still_timed_and_priced_on_all_its_runs() {
+    // 108,000 tasks, of which the first day's are twice as long.
+    let day = |length: f64| Run { stages: vec![vec![length; 4000]], ..Run::busy("etl", 2) };
+    let runs = [day(8.0).daily(0..1, 0), day(4.0).daily(1..27, 0)].concat();
+    let question = "shortlist logs --types m5.xlarge --deadline 1h --max-nodes 4";
+    let best = with_logs(&runs).json(question)["options"][0].take();
+    let cores = 4.0 * best["nodes"].as_f64().unwrap();
+    assert_near(&best["estimate_s"], 4000.0 * 8.0 / cores, 0.1);
+}

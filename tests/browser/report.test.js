@@ -393,15 +393,15 @@ test("a job's weeks show its time, cost and data, the day of its change, and whe
 test("a shortlist has each family's best, a sizing chart and a filter, and a phone shows type beside cost", async () => {
   const { page } = await open(browser, pages.shortlist, { viewport: PHONE });
   const types = await figure(page, "The best of each family").locator("td:first-child").allTextContents();
-  assert.ok(types.length > 3 && new Set(types.map((name) => name.split(".")[0])).size === types.length);
+  assert.ok(types.length > 3 && new Set(types.map((name) => name.split(".")[0])).size === types.length, types.join());
   assert.ok((await figure(page, "Time against nodes").locator(".dot[data-tip]").count()) > 3);
   const all = figure(page, "Clusters that were predicted");
   const { x, width } = await all.locator("td:nth-child(2)").first().boundingBox();
   assert.match(await all.locator("td:nth-child(2)").first().innerText(), /^\$/);
-  assert.ok(x + width < PHONE.width);
-  await all.getByRole("searchbox").fill("C7G emr");
+  assert.ok(x + width < PHONE.width, `the cost ends at ${x + width}`);
+  await all.getByRole("searchbox").fill("M7G emr");
   const shown = await all.locator("tbody tr:visible td:first-child").allTextContents();
-  assert.ok(shown.length > 0 && shown.every((name) => /^c7g.* on EMR$/.test(name)), shown.join());
+  assert.ok(shown.length > 0 && shown.every((name) => /^m7g.* on EMR$/.test(name)), shown.join());
   assert.equal(parseCsv((await exported(all)).text).length, 1 + shown.length);
   await page.close();
 });

@@ -82,8 +82,8 @@ fn serverless_and_eks_charge_for_what_executors_and_the_driver_request() {
     let driver = 3601.0 / 3600.0;
     let (vcpus, gib) = (8.0 + driver, 16.0 + 2.0 * driver);
     assert_cents(&serverless["monthly_usd"], 30.0 * (vcpus * 0.052_624 + gib * 0.005_778_5));
-    // EKS has two workers with their EBS, a control plane in place of a master, and 2 min to start.
-    let workers = 2.0 * (0.192 + 6.4 / 730.0) * (120.0 + 3601.0) / 3600.0;
+    // EKS has two workers, a control plane in place of a master, and 2 min to start.
+    let workers = 2.0 * 0.192 * (120.0 + 3601.0) / 3600.0;
     let fee = vcpus * 0.010_12 + (16.0 + 1408.0 / 1024.0 * driver) * 0.001_111_25;
     assert_cents(&eks["monthly_usd"], 30.0 * (workers + fee) + 730.0 * 0.10);
     assert_eq!(

@@ -62,7 +62,7 @@ fn a_demo_s_page_has_the_demo_s_own_predictions_and_the_same_bytes_each_time() {
     let report = Report::of(&scratch, "$REPO/results/demo/1 --max-nodes 8");
     assert_eq!(
         report.sections(),
-        "sizing comparison fits phases timeline accuracy distributions provenance"
+        "sizing comparison fits phases timeline accuracy distributions remedies provenance"
     );
     assert!(
         report.recommendation().starts_with("On the benchmarks, new does the most work"),
@@ -118,7 +118,10 @@ fn the_recommendation_is_what_size_answers() {
 #[test]
 fn what_is_simulated_is_hatched_and_what_was_recorded_is_not() {
     let report = Report::of(&platforms(), "history");
-    assert_eq!(report.sections(), "sizing phases timeline accuracy distributions provenance");
+    assert_eq!(
+        report.sections(),
+        "sizing phases timeline accuracy distributions remedies provenance"
+    );
     assert!(!report.figure("Recorded").contains("#hatch"));
     assert!(report.figure("Simulated").contains("#hatch"));
     assert!(report.figure("The heaviest jobs").contains("badge estimated"));
@@ -141,7 +144,7 @@ fn jobs_far_apart_do_not_make_one_node_look_enough() {
 fn a_model_alone_shows_its_lines_and_says_that_it_has_no_dots() {
     let scratch = Scratch::with(&[]);
     let report = Report::of(&scratch, "$REPO/tests/fixtures/formats/model-v1.json");
-    assert_eq!(report.sections(), "fits distributions provenance");
+    assert_eq!(report.sections(), "fits distributions remedies provenance");
     assert!(report.html.contains("holds no tasks"));
     let sized = "$REPO/tests/fixtures/formats/model-v1.json old.csv --deadline 1h";
     assert!(Report::of(&platforms(), sized).recommendation().contains("of new"));
@@ -190,7 +193,7 @@ fn a_bake_off_writes_its_page_and_report_writes_the_same_again() {
         assert_eq!(report.recommendation(), verdict);
         assert_eq!(
             report.sections(),
-            "sizing comparison fits phases timeline accuracy distributions provenance"
+            "sizing comparison fits phases timeline accuracy distributions remedies provenance"
         );
     }
     scratch.fails("report results --deadline 1h", 2, &["change the question in its file"]);

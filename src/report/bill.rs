@@ -106,16 +106,16 @@ pub fn grounds(bill: &Bill) -> Vec<String> {
     let mut sentences = vec![match (bill.schedule.basis, bill.schedule.days) {
         (RunsBasis::Histories, Some(days)) => format!(
             "A month has {}, going by {} of histories. The deadline holds for each run.",
-            counted(&runs, "run"),
+            counted(runs, "run"),
             counted(days, "day")
         ),
         (RunsBasis::Assumed, _) => {
             format!(
                 "A month is assumed to have {}; give --runs-a-month to change that.",
-                counted(&runs, "run")
+                counted(runs, "run")
             )
         }
-        _ => format!("A month has {}.", counted(&runs, "run")),
+        _ => format!("A month has {}.", counted(runs, "run")),
     }];
     sentences.extend(bill.today.iter().map(|today| {
         format!(

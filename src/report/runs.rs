@@ -188,11 +188,15 @@ fn summary(run: &RunSummary) -> String {
             it.pair, it.all_to_all
         )
     });
+    let unexplained = quality.unexplained_median.map_or_else(String::new, |median| {
+        let worst = share(quality.unexplained_worst);
+        format!("{} of a task's time unexplained (worst {worst}); ", percent(median))
+    });
     format!(
         "{}\n  measured   {}, {}, in {}\n  \
          noise      {} between identical tasks, {} between repeats\n  \
          machine    reference kernel varied by {} and drifted by {}; steal time at most {}\n  \
-         accounting {} of a task's time unexplained (worst {}); {} of the run between jobs\n",
+         accounting {unexplained}{} of the run between jobs\n",
         platform(&run.platform),
         counted(run.jobs, "job"),
         counted(run.tasks, "benchmark task"),
@@ -202,8 +206,6 @@ fn summary(run: &RunSummary) -> String {
         share(quality.reference_noise),
         or_unknown(quality.drift.map(signed_percent)),
         share(quality.steal_worst),
-        share(quality.unexplained_median),
-        share(quality.unexplained_worst),
         share(quality.waiting),
     ) + &String::from_iter(precision.into_iter().chain(network))
 }

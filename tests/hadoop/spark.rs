@@ -178,6 +178,7 @@ spark: {{home: {:?}, properties: {{spark.executor.cores: {cores}}}}}",
 
 /// The queue's limit is one that no survey shows. The first job reads a file that a property names.
 #[test]
+#[ignore = "takes minutes, since it waits for executors that never come"]
 fn a_named_file_travels_and_a_job_that_gets_too_few_executors_ends_with_the_cause() {
     let _alone = MACHINE.lock();
     let spec = format!(

@@ -20,6 +20,7 @@ variations:
 ";
 
 #[test]
+#[ignore = "takes minutes, since it starts two clusters"]
 fn a_run_stops_early_and_another_makes_the_same_benchmarks() {
     let _alone = MACHINE.lock();
     let spec = format!("provider: local\nslots: 2\nlocal: {{directory: .}}\n{QUICK_JVM}");

@@ -33,6 +33,7 @@ fn with_jobs(suite: &str) -> Scratch {
 }
 
 #[test]
+#[ignore = "takes over a minute, since it runs three kinds of job"]
 fn a_jar_a_command_and_a_sample_are_profiled_and_the_network_is_timed() {
     let _alone = MACHINE.lock();
     let scratch = with_jobs(

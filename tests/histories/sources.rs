@@ -63,6 +63,6 @@ fn filters_choose_by_time_name_user_and_queue() {
     ] {
         assert_eq!(ids(&desk.inspect(&format!(". {filter}"))), kept, "{filter}");
     }
-    desk.run("inspect . --user eve").says(2, &["none of the 3 jobs"]);
+    desk.run("inspect . --user eve").says(2, &["of 3 jobs, none passes"]);
     desk.run("inspect . --since 01/05/2024").says(2, &["2024-05-31"]);
 }
